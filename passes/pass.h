@@ -1,0 +1,35 @@
+/* What a pass is, and what the pipeline gives it. */
+#ifndef PASSES_PASS_H
+#define PASSES_PASS_H
+
+#include "ir/module.h"
+
+typedef struct pass_context {
+    ir_module *module;
+    const whittle_options *options;
+    const char *name; /* of the running pass */
+} pass_context;
+
+/* A pass has one of the two entries. Scratch memory is released after each call. */
+typedef struct pass_info {
+    whittle_description description;
+    void (*run_on_module)(pass_context *context);
+
+    /* Gets each function with a body, closed if nothing has opened it yet. It does not get one
+     * again that it left alone and that has not changed since. */
+    void (*run_on_function)(pass_context *context, ir_function *function);
+
+    /* It may assume that the module has passed ir_verify, and so that all functions are open. */
+    bool needs_verified_input;
+} pass_info;
+
+/* Tells the user why the pass leaves a function alone. */
+void pass_decline(pass_context *context, const ir_function *function, const char *reason);
+
+/* Runs the options' passes on a parsed module. Returns which changed it, as in whittle_result. */
+uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options);
+
+/* NULL past the last one. */
+const pass_info *pass_at(size_t index);
+
+#endif
