@@ -1,0 +1,26 @@
+/* Reading the program's create infos without following a pointer that Vulkan says is ignored. */
+#ifndef LAYER_STRUCTS_H
+#define LAYER_STRUCTS_H
+
+#include <stdbool.h>
+#include <vulkan/vulkan_core.h>
+
+/* The first struct of that type in the chain that starts at `next`, or NULL. */
+const void *chain_find(const void *next, VkStructureType type);
+
+/* A pipeline's flags: those of a chained VkPipelineCreateFlags2CreateInfo replace `flags`. */
+uint64_t pipeline_flags(const void *next, VkPipelineCreateFlags flags);
+
+/* Such a pipeline's modules, inline code and identifiers are ignored, and may be garbage. */
+bool pipeline_uses_binaries(const void *next);
+
+/* The parts of the state that this create info itself defines. */
+VkGraphicsPipelineLibraryFlagsEXT pipeline_subsets(const VkGraphicsPipelineCreateInfo *info);
+
+/* How many of `pStages` may be read. */
+uint32_t pipeline_graphics_stage_count(const VkGraphicsPipelineCreateInfo *info);
+
+/* The code chained into a stage, or NULL if there is none or a module overrides it. */
+const VkShaderModuleCreateInfo *stage_inline_code(const VkPipelineShaderStageCreateInfo *stage);
+
+#endif
