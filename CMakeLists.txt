@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(Whittle VERSION 0.1.0 LANGUAGES C)
+project(Whittle VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A Vulkan layer that rewrites, captures, reduces and fuzzes shaders")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -26,8 +27,39 @@ if(WHITTLE_SANITIZE)
   add_link_options(-fsanitize=${WHITTLE_SANITIZE})
 endif()
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_path(SPIRV_HEADERS_INCLUDE spirv/unified1/spirv.core.grammar.json REQUIRED)
+# The build tree has the shape of the installed one, so that the tool finds the layer in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_link_options(LINKER:--as-needed)
 
-add_subdirectory(ir)
-add_subdirectory(passes)
+include(cmake/dependencies.cmake)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/ir/generate_grammar.py)
+  add_subdirectory(ir)
+  add_subdirectory(passes)
+else()
+  add_library(whittle_ir INTERFACE)
+  target_include_directories(whittle_ir INTERFACE . include)
+  target_include_directories(whittle_ir SYSTEM INTERFACE ${SPIRV_HEADERS_INCLUDE})
+  add_library(whittle_passes INTERFACE)
+  target_link_libraries(whittle_passes INTERFACE whittle_ir)
+endif()
+foreach(folder passes/reduce passes/fuzz capture layer manifest)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+# What the tool's commands, and so the tests, are made of.
+add_library(whittle_components INTERFACE)
+foreach(library whittle_settings whittle_capture whittle_capture_reader whittle_reduce whittle_fuzz)
+  if(TARGET ${library})
+    target_link_libraries(whittle_components INTERFACE ${library})
+  endif()
+endforeach()
+add_subdirectory(cli)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
