@@ -54,9 +54,9 @@ void capture_end_instance(capture_instance *instance);
 capture_device *capture_device_of(VkDevice device);
 
 /* The hook for a device command that only capture intercepts; NULL for any other name, and for a
- * command that the next layer lacks. The loader fetches vkSetDebugUtilsObjectNameEXT through
- * vkGetDeviceProcAddr too. */
+ * command that the next layer lacks. The loader asks the instance for the one that sets names. */
 PFN_vkVoidFunction capture_find_hook(const capture_device *device, const char *name);
+PFN_vkVoidFunction capture_find_instance_hook(const capture_instance *instance, const char *name);
 
 /* Stores the program's bytes, before anything parses them. `hash` is their XXH3-64. */
 void capture_shader(capture_device *device, uint64_t hash, const void *code, size_t size);
