@@ -3,10 +3,10 @@
 
 #include "cli/support/file.h"
 #include "cli/support/message.h"
+#include "ir/module.h"
 
 #include <byteswap.h>
 #include <iconv.h>
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,10 +53,15 @@ static bool load_assembly(const char *path, char *text, const cli_target *target
         drop_carriage_returns(text);
 
     char *error;
-    if (cli_assemble(text, target, module, &error))
+    if (!cli_assemble(text, target, module, &error)) {
+        cli_error("%s: neither a SPIR-V binary nor valid assembly: %s", path, error);
+        free(error);
+        return false;
+    }
+    if (module->word_count > IR_HEADER_WORDS)
         return true;
-    cli_error("%s: neither a SPIR-V binary nor valid assembly: %s", path, error);
-    free(error);
+    cli_error("%s: the text holds no instruction", path);
+    free(module->words);
     return false;
 }
 
@@ -77,7 +82,8 @@ static bool load_text(const char *path, char *bytes, size_t size, const cli_targ
     return done;
 }
 
-bool cli_load_module(const char *path, const cli_target *target, cli_module *module)
+bool cli_load_any_module(const char *path, const cli_target *target, cli_module *module,
+                         bool *is_assembly)
 {
     size_t size;
     void *bytes = cli_read_file(path, &size);
@@ -86,7 +92,8 @@ bool cli_load_module(const char *path, const cli_target *target, cli_module *mod
     uint32_t *words = bytes;
     size_t word_count = size / sizeof *words;
     bool swapped = word_count > 0 && words[0] == bswap_32(SpvMagicNumber);
-    if (!swapped && (word_count == 0 || words[0] != SpvMagicNumber)) {
+    *is_assembly = !swapped && (word_count == 0 || words[0] != SpvMagicNumber);
+    if (*is_assembly) {
         bool done = load_text(path, bytes, size, target, module);
         free(bytes);
         return done;
@@ -100,6 +107,12 @@ bool cli_load_module(const char *path, const cli_target *target, cli_module *mod
         words[i] = bswap_32(words[i]);
     *module = (cli_module){words, word_count};
     return true;
+}
+
+bool cli_load_module(const char *path, const cli_target *target, cli_module *module)
+{
+    bool is_assembly;
+    return cli_load_any_module(path, target, module, &is_assembly);
 }
 
 bool cli_is_assembly_path(const char *path)
@@ -123,9 +136,13 @@ bool cli_save_assembly(const char *path, const cli_module *module, bool friendly
     return done;
 }
 
+bool cli_save_binary(const char *path, const cli_module *module)
+{
+    return cli_write_file(path, module->words, module->word_count * sizeof *module->words);
+}
+
 bool cli_save_module(const char *path, const cli_module *module)
 {
-    if (cli_is_assembly_path(path))
-        return cli_save_assembly(path, module, false);
-    return cli_write_file(path, module->words, module->word_count * sizeof *module->words);
+    return cli_is_assembly_path(path) ? cli_save_assembly(path, module, false)
+                                      : cli_save_binary(path, module);
 }

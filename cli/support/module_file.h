@@ -8,12 +8,17 @@
  * `target` is as for cli_assemble. */
 bool cli_load_module(const char *path, const cli_target *target, cli_module *module);
 
+/* The same, and tells which it was. */
+bool cli_load_any_module(const char *path, const cli_target *target, cli_module *module,
+                         bool *is_assembly);
+
 /* Whether the name ends in .spvasm, .asm or .txt. */
 bool cli_is_assembly_path(const char *path);
 
 /* The name tells the format. Assembly has numeric ids, so it loads again as the same module. */
 bool cli_save_module(const char *path, const cli_module *module);
 
+bool cli_save_binary(const char *path, const cli_module *module);
 bool cli_save_assembly(const char *path, const cli_module *module, bool friendly);
 
 #endif

@@ -10,12 +10,17 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+enum {
+    STREAM_COUNT = 3
+};
 
 static const double longest_wait_seconds = 3600;
 
@@ -117,50 +122,79 @@ static const char **changed_environment(const char *const *changes)
     return entries;
 }
 
-static void redirect(posix_spawn_file_actions_t *actions, const cli_process *process,
-                     const cli_process_options *options)
-{
-    const char *input = options->input ? options->input : "/dev/null";
-    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, input, O_RDONLY, 0);
-    switch (options->output) {
-    case CLI_OUTPUT_DISCARD:
-        posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-        posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
-        break;
-    case CLI_OUTPUT_CAPTURE:
-        posix_spawn_file_actions_adddup2(actions, process->output_file, STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(actions, process->errors_file, STDERR_FILENO);
-        break;
-    case CLI_OUTPUT_TO_STDERR:
-        posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
-        break;
-    }
-    if (options->folder)
-        posix_spawn_file_actions_addchdir_np(actions, options->folder);
-}
+/* What a child starts with. */
+typedef struct child_setup {
+    int streams[STREAM_COUNT];
+    const char **environment;
+} child_setup;
 
-/* Returns 0 or an error number. */
-static int spawn(cli_process *process, const cli_process_options *options)
+/* Both return 0 or an error number. */
+static int spawn_program(pid_t *pid, const cli_process_options *options, const child_setup *setup)
 {
-    if (options->output == CLI_OUTPUT_CAPTURE) {
-        process->output_file = memfd_create("output", MFD_CLOEXEC);
-        process->errors_file = memfd_create("errors", MFD_CLOEXEC);
-        if (process->output_file < 0 || process->errors_file < 0)
-            return errno;
-    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    redirect(&actions, process, options);
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        posix_spawn_file_actions_adddup2(&actions, setup->streams[stream], stream);
+    if (options->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, options->folder);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const char **environment = changed_environment(options->environment);
-
-    int error = posix_spawnp(&process->pid, options->argv[0], &actions, &attributes,
-                             (char *const *)options->argv, (char *const *)environment);
-    free(environment);
+    int error = posix_spawnp(pid, options->argv[0], &actions, &attributes,
+                             (char *const *)options->argv, (char *const *)setup->environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static int fork_function(pid_t *pid, const cli_process_options *options, const child_setup *setup)
+{
+    /* Until the child has dropped our handlers, a signal would make it end its siblings. */
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &old);
+    fflush(NULL);
+    *pid = fork();
+    int error = *pid < 0 ? errno : 0;
+    if (*pid != 0) {
+        if (!error)
+            setpgid(*pid, *pid);
+        pthread_sigmask(SIG_SETMASK, &old, NULL);
+        return error;
+    }
+    setpgid(0, 0);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &all, NULL);
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        dup2(setup->streams[stream], stream);
+    environ = (char **)setup->environment;
+    int status = options->folder && chdir(options->folder) != 0
+                     ? cli_error("cannot enter %s: %s", options->folder, strerror(errno))
+                     : options->function(options->argument);
+    fflush(NULL);
+    _exit(status);
+}
+
+static int spawn(cli_process *process, const cli_process_options *options)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int input = options->input ? open(options->input, O_RDONLY | O_CLOEXEC) : nothing;
+    int output = options->output == CLI_OUTPUT_TO_STDERR ? STDERR_FILENO : nothing;
+    int errors = output;
+    if (options->output == CLI_OUTPUT_CAPTURE) {
+        output = process->output_file = memfd_create("output", MFD_CLOEXEC);
+        errors = process->errors_file = memfd_create("errors", MFD_CLOEXEC);
+    }
+    int error = errno;
+    if (input >= 0 && output >= 0 && errors >= 0) {
+        child_setup setup = {{input, output, errors}, changed_environment(options->environment)};
+        error = (options->function ? fork_function : spawn_program)(&process->pid, options, &setup);
+        free(setup.environment);
+    }
+    if (options->input)
+        close(input);
+    close(nothing);
     return error;
 }
 
@@ -194,7 +228,8 @@ bool cli_process_start(cli_process *process, const cli_process_options *options)
     int error = spawn(process, options);
     if (!error && replace_group(0, process->pid))
         return true;
-    cli_error("cannot run %s: %s", options->argv[0], strerror(error ? error : EAGAIN));
+    cli_error("cannot run %s: %s", options->function ? "a child process" : options->argv[0],
+              strerror(error ? error : EAGAIN));
     if (error)
         collect_output(process);
     cli_process_cancel(process);

@@ -27,6 +27,11 @@ typedef struct cli_process_options {
     const char *input;              /* a file for standard input; NULL for an empty one */
     double timeout;                 /* in seconds; 0 for none */
     cli_output output;
+
+    /* In place of argv: a fork of the tool calls this, with every signal at its default, and exits
+     * with what it returns. */
+    int (*function)(void *argument);
+    void *argument;
 } cli_process_options;
 
 typedef enum cli_outcome {

@@ -78,3 +78,28 @@ Test(process, a_missing_program_is_named, .init = cr_redirect_stderr)
     cr_assert(!cli_process_run(&process, &(cli_process_options){.argv = argv}));
     cr_assert_stderr_eq_str("whittle: cannot run ./no-such-program: No such file or directory\n");
 }
+
+static int print_variable(void *name)
+{
+    printf("%s", getenv(name));
+    return 7;
+}
+
+static int crash(void *argument)
+{
+    (void)argument;
+    return raise(SIGTERM);
+}
+
+Test(process, a_function_runs_like_a_program)
+{
+    cli_process process = test_run((cli_process_options){
+        .function = print_variable,
+        .argument = "NEW",
+        .environment = (const char *const[]){"NEW=value", NULL},
+    });
+    cr_assert(process.outcome == CLI_EXITED && process.status == 7);
+    cr_assert_str_eq(process.output, "value");
+    process = test_run((cli_process_options){.function = crash});
+    cr_assert(process.outcome == CLI_SIGNALLED && process.status == SIGTERM);
+}

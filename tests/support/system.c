@@ -101,7 +101,7 @@ cli_process test_run(cli_process_options options)
     if (options.timeout <= 0)
         options.timeout = TIMEOUT_SECONDS;
     cli_process process;
-    cr_assert(cli_process_run(&process, &options), "cannot run %s", options.argv[0]);
+    cr_assert(cli_process_run(&process, &options));
     test_keep(process.output);
     test_keep(process.errors);
     return process;
