@@ -1,4 +1,4 @@
-# whittle_capture writes the format, and needs only the C library. whittle_capture_reader reads it.
+# The capture format and its writer, which need only the C library.
 
 find_file(VULKAN_REGISTRY vk.xml HINTS ${VULKAN_HEADERS_INCLUDE}/../share/vulkan/registry REQUIRED)
 set(inputs ${VULKAN_REGISTRY} ${VULKAN_HEADERS_INCLUDE}/vulkan/vulkan_core.h
@@ -12,4 +12,5 @@ add_custom_command(
 
 add_library(whittle_capture STATIC encode.c format.c schema.c text.c schema_tables.c needs_tables.c)
 target_include_directories(whittle_capture PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(whittle_capture SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE})
 target_link_libraries(whittle_capture PUBLIC whittle_vulkan_headers)

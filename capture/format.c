@@ -2,29 +2,33 @@
 #include "capture/format.h"
 
 #include <inttypes.h>
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <string.h>
 
 /* In the order of the bits of VkShaderStageFlagBits. */
-static const char stage_names[][24] = {
-    "vertex",
-    "tessellation-control",
-    "tessellation-evaluation",
-    "geometry",
-    "fragment",
-    "compute",
-    "task",
-    "mesh",
-    "ray-generation",
-    "any-hit",
-    "closest-hit",
-    "miss",
-    "intersection",
-    "callable",
+static const struct {
+    char name[24];
+    SpvExecutionModel model;
+} stages[] = {
+    {"vertex", SpvExecutionModelVertex},
+    {"tessellation-control", SpvExecutionModelTessellationControl},
+    {"tessellation-evaluation", SpvExecutionModelTessellationEvaluation},
+    {"geometry", SpvExecutionModelGeometry},
+    {"fragment", SpvExecutionModelFragment},
+    {"compute", SpvExecutionModelGLCompute},
+    {"task", SpvExecutionModelTaskEXT},
+    {"mesh", SpvExecutionModelMeshEXT},
+    {"ray-generation", SpvExecutionModelRayGenerationKHR},
+    {"any-hit", SpvExecutionModelAnyHitKHR},
+    {"closest-hit", SpvExecutionModelClosestHitKHR},
+    {"miss", SpvExecutionModelMissKHR},
+    {"intersection", SpvExecutionModelIntersectionKHR},
+    {"callable", SpvExecutionModelCallableKHR},
 };
 
 enum {
-    STAGE_COUNT = sizeof stage_names / sizeof *stage_names
+    STAGE_COUNT = sizeof stages / sizeof *stages
 };
 
 void capture_file_name(char name[CAPTURE_FILE_NAME_SIZE], uint64_t original, uint64_t variant,
@@ -41,7 +45,7 @@ const char *capture_stage_name(uint32_t stage)
 {
     for (uint32_t bit = 0; bit < STAGE_COUNT; bit++) {
         if (stage == 1U << bit)
-            return stage_names[bit];
+            return stages[bit].name;
     }
     return "unknown";
 }
@@ -49,7 +53,16 @@ const char *capture_stage_name(uint32_t stage)
 uint32_t capture_stage_bit(const char *name)
 {
     for (uint32_t bit = 0; bit < STAGE_COUNT; bit++) {
-        if (strcmp(name, stage_names[bit]) == 0)
+        if (strcmp(name, stages[bit].name) == 0)
+            return 1U << bit;
+    }
+    return 0;
+}
+
+uint32_t capture_stage_of_model(uint32_t execution_model)
+{
+    for (uint32_t bit = 0; bit < STAGE_COUNT; bit++) {
+        if (stages[bit].model == execution_model)
             return 1U << bit;
     }
     return 0;

@@ -23,4 +23,7 @@ void capture_file_name(char name[CAPTURE_FILE_NAME_SIZE], uint64_t original, uin
 const char *capture_stage_name(uint32_t stage);
 uint32_t capture_stage_bit(const char *name);
 
+/* The stage of a SPIR-V execution model, or 0. */
+uint32_t capture_stage_of_model(uint32_t execution_model);
+
 #endif

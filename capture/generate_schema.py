@@ -103,6 +103,7 @@ class Member:
     shape: str = "VALUE"
     count: str = "0"
     guard: str = ""
+    required: bool = False
     selector: str = ""
     selection: str = "0"
 
@@ -213,7 +214,9 @@ class Schema:
         if "*" in declaration(member) and doubtful and guard is None and key not in SELECTED:
             raise Unreadable(key)
         shape, count = self.shape(struct, member)
-        row = Member(name, type_name, self.kind(type_name), shape, count, guard or "")
+        optional = doubtful or guard or member.get("optional", "").startswith("true")
+        required = shape == "ARRAY" and not optional
+        row = Member(name, type_name, self.kind(type_name), shape, count, guard or "", required)
         selector, selections = SELECTED.get(key, ("", ["0"]))
         return [replace(row, selector=selector, selection=value) for value in selections]
 
@@ -245,7 +248,7 @@ class Schema:
         return (
             f"{name_offset}, {target}, {guard}, {row.selection}, {selector}, "
             f"offsetof({struct}, {row.path}), sizeof({row.type}), {row.count}, "
-            f"CAPTURE_{row.kind}, CAPTURE_{row.shape}"
+            f"CAPTURE_{row.kind}, CAPTURE_{row.shape}, {int(row.required)}"
         )
 
     def source(self) -> str:

@@ -61,6 +61,7 @@ typedef struct capture_member {
     uint16_t count; /* a fixed array's length, or the offset of the member that gives the length */
     uint8_t kind;
     uint8_t shape;
+    bool required; /* an array that must be there unless its length is 0 */
 } capture_member;
 
 typedef struct capture_struct {
