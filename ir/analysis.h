@@ -13,7 +13,8 @@ enum ir_analysis {
     /* Successors, predecessors, reachability and the structured order: a reverse post-order over
      * real, merge and continue edges. In it a construct is the range from its header up to its
      * merge, and a continue construct is the end of its loop's range. The first structured_count
-     * blocks of `order` are those that such edges reach; the rest follow. */
+     * blocks of `order` are those that such edges reach; the rest follow. Predecessors are listed
+     * in this order. */
     IR_CFG = 1,
     IR_CONSTRUCTS = 2,
     IR_DOMINATORS = 4 /* over real edges alone */
@@ -38,6 +39,14 @@ static inline bool ir_construct_contains(const ir_block *header, const ir_block 
 static inline ir_block *ir_innermost_loop(ir_block *block)
 {
     return block->merge && ir_is_loop_header(block) ? block : block->loop;
+}
+
+/* The same for loops and switches: what a `break` at the end of the block would leave. */
+static inline ir_block *ir_innermost_breakable(ir_block *block)
+{
+    bool is_header =
+        block->merge && (ir_is_loop_header(block) || ir_terminator(block)->op == SpvOpSwitch);
+    return is_header ? block : block->breakable;
 }
 
 /* A block dominates itself. False if either is unreachable. */

@@ -30,6 +30,12 @@ static inline ir_id ir_build_list(ir_builder at, SpvOp op, ir_id type, const uin
 
 #define ir_build(at, op, type, ...) ir_build_list(at, op, type, IR_OPERANDS(__VA_ARGS__))
 
+/* Mixes a word into the hash of an instruction. The high half is the good one. */
+static inline uint64_t ir_hash_step(uint64_t hash, uint32_t word)
+{
+    return ((hash << 27 | hash >> 37) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 /* Finds a type, constant or OpUndef that has no decoration, or 0. Never a struct. */
 ir_id ir_find_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operands,
                      uint32_t count);
@@ -48,6 +54,9 @@ ir_id ir_undef(ir_module *module, ir_id type);
 
 /* A boolean, integer or float constant from its bits, which are cut to the type's width. */
 ir_id ir_scalar(ir_module *module, ir_id type, uint64_t bits);
+
+/* The one or two words that spell such a number in a constant or a switch. */
+uint32_t ir_scalar_words(ir_module *module, ir_id type, uint64_t bits, uint32_t words[2]);
 
 /* A value for a phi's edge on which it is never read: undefined, or null where that is illegal. */
 ir_id ir_filler(ir_module *module, ir_id type);

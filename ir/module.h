@@ -65,6 +65,7 @@ struct ir_block {
     uint16_t depth;             /* how many constructs enclose it */
     ir_block *header;           /* of the innermost enclosing construct */
     ir_block *loop;             /* the innermost enclosing loop's header */
+    ir_block *breakable;        /* the innermost enclosing loop's or switch's header */
     ir_block *merge;            /* if it is a header (set by IR_CFG) */
 
     /* IR_DOMINATORS, for reachable blocks. It dominates dominator_order[dom_begin..dom_end). */
@@ -86,8 +87,9 @@ struct ir_function {
     uint32_t return_count, loop_count, call_count, block_count;
     bool ended_in_return; /* in the input */
 
-    uint32_t version;  /* the module's version at the last edit; 0 if never edited */
-    uint32_t *settled; /* the pipeline's: per pass, the version at which it had nothing to do */
+    uint32_t version;         /* the module's version at the last edit; 0 if never edited */
+    uint32_t settled_version; /* the pipeline's: at this version, */
+    uint64_t settled_passes;  /* these passes found nothing to do */
 
     uint8_t analyses;           /* those that are current */
     const char *not_structured; /* IR_CONSTRUCTS: NULL, or the rule that the function breaks */
@@ -110,9 +112,10 @@ typedef struct ir_section {
 } ir_section;
 
 typedef struct ir_id_entry {
-    ir_inst *def;  /* a stand-in OpNop while its function or section is closed */
-    uint32_t uses; /* as an operand or a result type; being named or decorated is no use */
-    ir_id forward; /* see ir_replace */
+    ir_inst *def;           /* a stand-in OpNop while its function or section is closed */
+    uint32_t uses;          /* as an operand or a result type; being named or decorated is no use */
+    uint32_t forward : 24;  /* see ir_replace */
+    uint32_t annotated : 8; /* 0 means that it has no name or decoration */
 } ir_id_entry;
 
 typedef struct ir_module {
@@ -125,10 +128,13 @@ typedef struct ir_module {
 
     ir_section sections[IR_SECTION_COUNT];
     ir_function *first_function, *last_function;
-    uint64_t low_capabilities;   /* bit n: capability n is declared */
-    bool has_literal_ext_set;    /* an imported set has operands that are not ids */
-    bool has_forwards;           /* ir_replace was called since ir_settle */
-    bool forwards_global;        /* and on an id of module scope */
+    uint64_t low_capabilities;        /* bit n: capability n is declared */
+    bool is_shader;                   /* so its control flow must be structured */
+    bool has_literal_ext_set;         /* an imported set has operands that are not ids */
+    bool has_strings, has_debug_info; /* so it may have OpLine, and debug scopes */
+    bool has_forwards;                /* ir_replace was called since ir_settle */
+    bool forwards_global;             /* and on an id of module scope */
+    uint32_t settled_version;
     ir_inst closed, closed_wide; /* stand-ins; the second for values of a 64-bit integer type */
     ir_id wide_types[2];
 
@@ -137,6 +143,9 @@ typedef struct ir_module {
     uint32_t annotation_capacity;
     struct ir_intern_table *interned;
     struct ir_use_lists *use_lists;
+    ir_map *value_kinds, *set_kinds, *memory_facts; /* answers kept by ir/types.c and effects.c */
+    bool has_volatile_members;
+    uint32_t *unfinished_output;
     uint32_t analysis_builds; /* for the tests of scaling */
 
     whittle_status status;

@@ -9,8 +9,11 @@ bool ir_has_capability(ir_module *module, SpvCapability capability);
 /* The OpExecutionMode or OpExecutionModeId of any entry point that declares `mode`, or NULL. */
 ir_inst *ir_find_execution_mode(ir_module *module, uint32_t mode);
 
-/* Modes that the oldest supported headers lack. */
+/* Numbers that the oldest supported headers lack. */
 enum {
+    IR_OP_TYPE_UNTYPED_POINTER = 4417,
+    IR_OP_UNTYPED_VARIABLE = 4418,
+    IR_OP_TYPE_COOPERATIVE_MATRIX = 4456,
     IR_MODE_MAXIMALLY_RECONVERGES = 6023,
     IR_MODE_FP_FAST_MATH_DEFAULT = 6028
 };

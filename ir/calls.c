@@ -1,0 +1,65 @@
+/* The call graph. */
+#include "ir/analysis.h"
+
+#include "ir/annotations.h"
+#include "ir/effects.h"
+#include "ir/types.h"
+
+enum visit {
+    ENTERED = 1,
+    FINISHED
+};
+
+typedef struct call_walk {
+    ir_module *module;
+    ir_map *visits;
+    ir_functions pending, finished;
+} call_walk;
+
+/* Debug info that names a function does not keep it. */
+static void push_named_functions(call_walk *walk, ir_inst *list)
+{
+    ir_module *module = walk->module;
+    ir_for_each_in_list(inst, list) {
+        if (ir_has_trait(inst, IR_PURE | IR_TERMINATOR | IR_CHAIN) || ir_is_debug(module, inst))
+            continue;
+        ir_for_each_id_operand(index, inst) {
+            const ir_inst *def = ir_arg_def(module, inst, index);
+            if (def->op != SpvOpFunction)
+                continue;
+            uint32_t visit = ir_map_get(walk->visits, def->result);
+            IR_REQUIRE(module, visit != ENTERED, "%%%u calls itself", def->result);
+            if (!visit)
+                ir_push(module, &walk->pending, def->block->function);
+        }
+    }
+}
+
+ir_functions ir_live_functions(ir_module *module)
+{
+    call_walk walk = {.module = module, .visits = ir_map_new(module)};
+    push_named_functions(&walk, ir_section_list(module, IR_PREAMBLE));
+    push_named_functions(&walk, ir_section_list(module, IR_GLOBALS));
+    if (ir_has_capability(module, SpvCapabilityLinkage)) {
+        ir_for_each_function(function, module) {
+            if (ir_has_decoration(module, ir_function_id(function), SpvDecorationLinkageAttributes))
+                ir_push(module, &walk.pending, function);
+        }
+    }
+    while (walk.pending.count) {
+        ir_function *function = walk.pending.items[walk.pending.count - 1];
+        uint32_t visit = ir_map_get(walk.visits, ir_function_id(function));
+        if (visit) {
+            walk.pending.count--;
+            if (visit == ENTERED)
+                ir_push(module, &walk.finished, function);
+            ir_map_set(walk.visits, ir_function_id(function), FINISHED);
+            continue;
+        }
+        ir_map_set(walk.visits, ir_function_id(function), ENTERED);
+        ir_function_open(function);
+        for (ir_block *block = function->head.next; block; block = block->next)
+            push_named_functions(&walk, &block->label);
+    }
+    return walk.finished;
+}

@@ -1,0 +1,162 @@
+/* Edits of the control flow. */
+#include "ir/flow.h"
+
+#include "ir/analysis.h"
+#include "ir/edit.h"
+#include "ir/effects.h"
+#include "ir/types.h"
+
+#include <string.h>
+
+ir_inst *ir_block_start(ir_block *block)
+{
+    ir_module *module = block->function->module;
+    ir_inst *last = &block->label;
+    ir_for_each_inst(inst, block) {
+        if (inst->op == SpvOpPhi || inst->op == SpvOpVariable || inst->op == IR_OP_UNTYPED_VARIABLE)
+            last = inst;
+        else if (!ir_is_debug(module, inst))
+            break;
+    }
+    return last->next;
+}
+
+ir_inst *ir_block_end(ir_block *block)
+{
+    ir_inst *merge = ir_merge_inst(block);
+    return merge ? merge : ir_terminator(block);
+}
+
+/* The index of the value that comes from `pred`, else the operand count. */
+static uint32_t find_pair(ir_module *module, const ir_inst *phi, const ir_block *pred)
+{
+    uint32_t index = 0;
+    while (index < phi->count && ir_arg(module, phi, index + 1) != ir_block_id(pred))
+        index += 2;
+    ir_spend(module, index / 8);
+    return index;
+}
+
+ir_id ir_phi_value(ir_module *module, const ir_inst *phi, const ir_block *pred)
+{
+    uint32_t index = find_pair(module, phi, pred);
+    return index < phi->count ? ir_arg(module, phi, index) : 0;
+}
+
+void ir_phi_add(ir_module *module, ir_inst *phi, ir_id value, const ir_block *pred)
+{
+    ir_mark mark = ir_scratch_mark(module);
+    uint32_t count = phi->count;
+    uint32_t *operands = ir_scratch(module, uint32_t, count + 2);
+    ir_spend(module, count);
+    memcpy(operands, phi->operands, count * sizeof *operands);
+    operands[count] = value;
+    operands[count + 1] = ir_block_id(pred);
+    ir_rewrite(module, phi, SpvOpPhi, operands, count + 2);
+    ir_scratch_release(module, mark);
+}
+
+void ir_phis_remove_pred(ir_block *block, const ir_block *pred)
+{
+    ir_module *module = block->function->module;
+    ir_for_each_phi(phi, block) {
+        uint32_t index = find_pair(module, phi, pred);
+        if (index < phi->count)
+            ir_remove_operands(module, phi, index, 2);
+    }
+}
+
+void ir_phis_rename_pred(ir_block *block, const ir_block *pred, const ir_block *new_pred)
+{
+    ir_module *module = block->function->module;
+    ir_for_each_phi(phi, block) {
+        uint32_t index = find_pair(module, phi, pred);
+        if (index < phi->count)
+            ir_set_arg(module, phi, index + 1, ir_block_id(new_pred));
+    }
+}
+
+void ir_successors_rename_pred(ir_block *block, const ir_block *old_pred)
+{
+    ir_module *module = block->function->module;
+    const ir_inst *terminator = ir_terminator(block);
+    ir_for_each_id_operand(index, terminator) {
+        if (index >= ir_first_target(terminator))
+            ir_phis_rename_pred(ir_arg_block(module, terminator, index), old_pred, block);
+    }
+}
+
+void ir_redirect(ir_block *block, const ir_block *from, const ir_block *to)
+{
+    ir_module *module = block->function->module;
+    ir_inst *terminator = ir_terminator(block);
+    ir_spend(module, terminator->count);
+    ir_for_each_id_operand(index, terminator) {
+        if (ir_arg(module, terminator, index) == ir_block_id(from))
+            ir_set_arg(module, terminator, index, ir_block_id(to));
+    }
+}
+
+void ir_set_branch(ir_block *block, const ir_block *target)
+{
+    ir_module *module = block->function->module;
+    ir_inst *merge = ir_merge_inst(block);
+    if (merge && merge->op == SpvOpSelectionMerge)
+        ir_remove(module, merge);
+    ir_rewrite(module, ir_terminator(block), SpvOpBranch, IR_OPERANDS(ir_block_id(target)));
+}
+
+/* A line or a scope lasts to the end of its block. */
+static void restate_debug_markers(ir_module *module, ir_block *from, ir_inst *before)
+{
+    bool needs_line = module->has_strings;
+    bool needs_scope = module->has_debug_info;
+    for (const ir_inst *inst = from->label.prev;
+         inst != &from->label && (needs_line || needs_scope); inst = inst->prev) {
+        ir_spend(module, 1);
+        bool is_line = inst->op == SpvOpLine || ir_is_debug_op(module, inst, IR_DEBUG_LINE);
+        bool is_scope = ir_is_debug_op(module, inst, IR_DEBUG_SCOPE);
+        if ((is_line && needs_line) || (is_scope && needs_scope))
+            before = ir_insert_clone(module, before, inst, 0, NULL);
+        if (is_line || inst->op == SpvOpNoLine || ir_is_debug_op(module, inst, IR_DEBUG_NO_LINE))
+            needs_line = false;
+        if (is_scope || ir_is_debug_op(module, inst, IR_DEBUG_NO_SCOPE))
+            needs_scope = false;
+    }
+}
+
+void ir_localize_sampled_images(ir_module *module, ir_inst *inst)
+{
+    ir_for_each_id_operand(index, inst) {
+        const ir_inst *def = ir_find_def(module, ir_arg(module, inst, index));
+        if (def && def->op == SpvOpSampledImage && def->block != inst->block &&
+            inst->op != SpvOpPhi)
+            ir_set_arg(module, inst, index, ir_insert_clone(module, inst, def, 0, NULL)->result);
+    }
+}
+
+ir_block *ir_block_split(ir_inst *first, ir_id id)
+{
+    ir_block *block = first->block;
+    ir_module *module = block->function->module;
+    ir_block *rest = ir_block_insert(block->next, id);
+    for (ir_inst *inst = first, *next = NULL; inst != &block->label; inst = next) {
+        next = inst->next;
+        ir_spend(module, 1);
+        ir_move(module, inst, &rest->label);
+        ir_localize_sampled_images(module, inst);
+    }
+    restate_debug_markers(module, block, rest->label.next);
+    ir_successors_rename_pred(rest, block);
+    return rest;
+}
+
+void ir_sort_blocks(ir_function *function)
+{
+    ir_analyze(function, IR_CFG);
+    const ir_block *previous = &function->head;
+    ir_for_each_in_order(block, function) {
+        ir_block_move(block, previous->next);
+        previous = block;
+    }
+}

@@ -1,0 +1,202 @@
+/* Arenas, maps and vectors. */
+#include "ir/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Chunks are cut to the input's size, so that small modules need one and large ones waste little.
+ * The largest stays below the size from which malloc maps fresh pages for each call. */
+enum {
+    SMALLEST_CHUNK = 8 << 10,
+    LARGEST_CHUNK = 96 << 10
+};
+
+typedef struct ir_chunk {
+    struct ir_chunk *next;
+    size_t size; /* of the bytes that follow */
+} ir_chunk;
+
+static void *default_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void default_release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+const whittle_allocator *ir_allocator_or_default(const whittle_allocator *allocator)
+{
+    static const whittle_allocator standard = {default_allocate, default_release, NULL};
+    return allocator ? allocator : &standard;
+}
+
+void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator, size_t input_size)
+{
+    size_t size = input_size < LARGEST_CHUNK - SMALLEST_CHUNK ? SMALLEST_CHUNK + input_size
+                                                              : (size_t)LARGEST_CHUNK;
+    *memory = (ir_memory){
+        .allocator = *ir_allocator_or_default(allocator),
+        .lasting = {.chunk_size = size},
+        .scratch = {.chunk_size = size / 2},
+    };
+}
+
+void *ir_allocate(ir_module *module, size_t size)
+{
+    void *block = module->memory.allocator.allocate(module->memory.allocator.user, size);
+    if (!block)
+        ir_fail(module, WHITTLE_NO_MEMORY, "%zu bytes could not be allocated", size);
+    return block;
+}
+
+void ir_free(ir_memory *memory, void *block)
+{
+    if (block)
+        memory->allocator.release(memory->allocator.user, block);
+}
+
+void *ir_enlarge(ir_module *module, void *block, size_t size, size_t new_size)
+{
+    char *larger = ir_allocate(module, new_size);
+    if (block)
+        memcpy(larger, block, size);
+    memset(larger + size, 0, new_size - size);
+    ir_free(&module->memory, block);
+    return larger;
+}
+
+static void free_chunks(ir_memory *memory, ir_chunk *chunk)
+{
+    while (chunk) {
+        ir_chunk *next = chunk->next;
+        ir_free(memory, chunk);
+        chunk = next;
+    }
+}
+
+static void free_maps(ir_memory *memory, const ir_map *map)
+{
+    for (; map; map = map->next)
+        ir_free(memory, map->entries);
+}
+
+void ir_memory_free(ir_memory *memory)
+{
+    free_maps(memory, memory->busy_maps);
+    free_maps(memory, memory->idle_maps);
+    free_maps(memory, memory->lasting_maps);
+    free_chunks(memory, memory->scratch.chunks);
+    free_chunks(memory, memory->scratch.spare);
+    free_chunks(memory, memory->lasting.chunks);
+}
+
+void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        ir_fail(module, WHITTLE_NO_MEMORY, "%zu bytes could not be allocated", size);
+    while (arena->spare && arena->spare->size <= size) {
+        ir_chunk *too_small = arena->spare;
+        arena->spare = too_small->next;
+        ir_free(&module->memory, too_small);
+    }
+    ir_chunk *chunk = arena->spare;
+    if (chunk) {
+        arena->spare = chunk->next;
+    } else {
+        size_t room = size < arena->chunk_size ? arena->chunk_size : size + 8;
+        chunk = ir_allocate(module, sizeof *chunk + room);
+        chunk->size = room;
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->end = arena->next + chunk->size;
+}
+
+static void *take_scratch(ir_module *module, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        ir_fail(module, WHITTLE_NO_MEMORY, "%zu items could not be allocated", count);
+    return ir_arena_take(module, &module->memory.scratch, bytes);
+}
+
+void *ir_scratch_bytes(ir_module *module, size_t count, size_t size)
+{
+    return memset(take_scratch(module, count, size), 0, count * size);
+}
+
+ir_mark ir_scratch_mark(ir_module *module)
+{
+    const ir_memory *memory = &module->memory;
+    return (ir_mark){memory->scratch.next, memory->scratch.chunks, memory->busy_maps};
+}
+
+void ir_scratch_release(ir_module *module, ir_mark mark)
+{
+    ir_memory *memory = &module->memory;
+    ir_arena *arena = &memory->scratch;
+    while (arena->chunks != mark.chunk) {
+        ir_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+    arena->next = mark.next;
+    arena->end = mark.chunk ? (char *)(mark.chunk + 1) + mark.chunk->size : NULL;
+
+    while (memory->busy_maps != mark.maps) {
+        ir_map *map = memory->busy_maps;
+        memory->busy_maps = map->next;
+        map->next = memory->idle_maps;
+        memory->idle_maps = map;
+    }
+}
+
+static ir_map *take_map(ir_module *module, ir_map **list)
+{
+    ir_map *map = module->memory.idle_maps;
+    if (map) {
+        module->memory.idle_maps = map->next;
+    } else {
+        map = ir_new(module, ir_map, 1);
+        *map = (ir_map){.module = module};
+    }
+    ir_map_clear(map);
+    map->next = *list;
+    *list = map;
+    return map;
+}
+
+ir_map *ir_map_new(ir_module *module)
+{
+    return take_map(module, &module->memory.busy_maps);
+}
+
+ir_map *ir_map_new_lasting(ir_module *module)
+{
+    return take_map(module, &module->memory.lasting_maps);
+}
+
+void ir_map_grow(ir_map *map, ir_id id)
+{
+    ir_module *module = map->module;
+    IR_REQUIRE(module, id < module->id_capacity, "%%%u is past the id bound", id);
+    map->entries = ir_enlarge(module, map->entries, map->capacity * sizeof *map->entries,
+                              module->id_capacity * sizeof *map->entries);
+    map->capacity = module->id_capacity;
+}
+
+void *ir_vector_grow(ir_module *module, const void *items, uint32_t *capacity, size_t size)
+{
+    uint32_t count = *capacity;
+    if (count > UINT32_MAX / 4)
+        ir_fail(module, WHITTLE_LIMIT, "a list has more than %u items", count);
+    *capacity = count ? count * 2 : 8;
+    void *larger = take_scratch(module, *capacity, size);
+    return count ? memcpy(larger, items, count * size) : larger;
+}

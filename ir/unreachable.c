@@ -1,0 +1,113 @@
+/* Removal of the blocks that cannot run.
+ *
+ * A header that can run must still name a merge and a continue target, and its loop must still have
+ * a back edge. Those blocks stay, emptied. On such a back edge a phi takes itself, which is legal
+ * for every type.
+ *
+ * Cost: linear in the function.
+ */
+#include "ir/analysis.h"
+#include "ir/edit.h"
+#include "ir/flow.h"
+
+typedef struct stub {
+    bool kept;
+    ir_block *branches_to;
+    ir_block *dead_latch; /* for a loop header: the stub that branches to it */
+} stub;
+
+static bool has_live_back_edge(const ir_block *header)
+{
+    for (uint32_t index = 0; index < header->pred_count; index++) {
+        const ir_block *pred = header->preds[index];
+        if (pred->reachable && pred->order >= header->order)
+            return true;
+    }
+    return false;
+}
+
+static stub *plan_stubs(ir_function *function)
+{
+    stub *stubs = ir_scratch(function->module, stub, function->order_count);
+    ir_for_each_in_order(block, function) {
+        if (block->reachable && block->merge) {
+            stubs[block->merge->order].kept = true;
+            if (ir_is_loop_header(block))
+                stubs[ir_loop_continue(block)->order].kept = true;
+        }
+        /* The latch is the continue target, or a merge that a live continue construct ends in. */
+        ir_block *loop = block->loop;
+        if (!block->reachable && stubs[block->order].kept && loop && block->header == loop &&
+            block->order >= ir_loop_continue(loop)->order && !stubs[loop->order].dead_latch &&
+            !has_live_back_edge(loop)) {
+            stubs[block->order].branches_to = loop;
+            stubs[loop->order].dead_latch = block;
+        }
+    }
+    return stubs;
+}
+
+static void trim_phis(ir_block *block, const ir_block *dead_latch, ir_map *live_preds,
+                      ir_words *operands)
+{
+    ir_module *module = block->function->module;
+    for (uint32_t index = 0; index < block->pred_count; index++) {
+        if (block->preds[index]->reachable)
+            ir_map_set(live_preds, ir_block_id(block->preds[index]), ir_block_id(block));
+    }
+    ir_for_each_phi(phi, block) {
+        bool stays = true;
+        operands->count = 0;
+        for (uint32_t index = 0; index < phi->count; index += 2) {
+            ir_id value = ir_arg(module, phi, index);
+            ir_id pred = ir_arg(module, phi, index + 1);
+            if (ir_map_get(live_preds, pred) == ir_block_id(block)) {
+                ir_push(module, operands, value);
+                ir_push(module, operands, pred);
+            } else if (!dead_latch || pred != ir_block_id(dead_latch) || value != phi->result) {
+                stays = false;
+            }
+        }
+        if (dead_latch) {
+            ir_push(module, operands, phi->result);
+            ir_push(module, operands, ir_block_id(dead_latch));
+        }
+        if (!stays || operands->count != phi->count)
+            ir_rewrite(module, phi, SpvOpPhi, operands->items, operands->count);
+    }
+}
+
+static void make_stub(ir_module *module, ir_block *block, const ir_block *target)
+{
+    ir_inst *terminator = ir_terminator(block);
+    while (terminator->prev != &block->label)
+        ir_remove(module, terminator->prev);
+    if (!target && terminator->op != SpvOpUnreachable)
+        ir_rewrite(module, terminator, SpvOpUnreachable, NULL, 0);
+    if (target &&
+        (terminator->op != SpvOpBranch || ir_arg(module, terminator, 0) != ir_block_id(target)))
+        ir_set_branch(block, target);
+}
+
+void ir_remove_unreachable(ir_function *function)
+{
+    ir_module *module = function->module;
+    ir_analyze(function, IR_CONSTRUCTS);
+    ir_mark mark = ir_scratch_mark(module);
+    const stub *stubs = plan_stubs(function);
+    ir_map *live_preds = ir_map_new(module);
+    ir_words operands = {0};
+    ir_for_each_in_order(block, function) {
+        if (block->reachable && ir_next_phi(&block->label))
+            trim_phis(block, stubs[block->order].dead_latch, live_preds, &operands);
+    }
+    ir_for_each_in_order(block, function) {
+        if (block->reachable)
+            continue;
+        if (stubs[block->order].kept)
+            make_stub(module, block, stubs[block->order].branches_to);
+        else
+            ir_block_remove(block);
+    }
+    ir_scratch_release(module, mark);
+}
