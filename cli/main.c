@@ -8,9 +8,6 @@
 #include <vulkan/vulkan_core.h>
 #include <whittle.h>
 
-#pragma weak whittle_version
-#pragma weak whittle_grammar_version
-
 __attribute__((weak)) extern const cli_command cli_command_opt, cli_command_passes, cli_command_run,
     cli_command_list, cli_command_cfg, cli_command_reduce, cli_command_replay, cli_command_bisect,
     cli_command_fuzz;
@@ -58,7 +55,7 @@ static int print_command_help(const cli_command *command)
 
 static int print_version(void)
 {
-    printf("whittle %s\nSPIR-V grammar %s\nVulkan headers %u.%u.%u\n", whittle_version(),
+    printf("whittle %s\n%s\nVulkan headers %u.%u.%u\n", whittle_version(),
            whittle_grammar_version(), VK_API_VERSION_MAJOR(VK_HEADER_VERSION_COMPLETE),
            VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE), (unsigned)VK_HEADER_VERSION);
     return CLI_DONE;

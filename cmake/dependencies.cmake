@@ -20,6 +20,13 @@ whittle_import(xxhash xxhash.h)
 whittle_import(vulkan_loader vulkan/vulkan.h vulkan)
 whittle_import(jansson jansson.h jansson)
 whittle_import(spirv_tools spirv-tools/libspirv.h SPIRV-Tools)
+# Debian 12's libspirv.h defines a constant in such a way that every C file gets a global one.
+file(STRINGS ${SPIRV_TOOLS_INCLUDE}/spirv-tools/libspirv.h global
+     REGEX "^const uint32_t kDefaultMaxIdBound")
+if(global)
+  target_compile_definitions(whittle_spirv_tools INTERFACE
+    "$<$<COMPILE_LANGUAGE:C>:kDefaultMaxIdBound=__attribute__((weak)) kDefaultMaxIdBound>")
+endif()
 if(SPIRV_TOOLS_LIBRARY MATCHES "\\.a$")
   target_link_libraries(whittle_spirv_tools INTERFACE stdc++ m)
 endif()
