@@ -1,6 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(whittle_cli_support STATIC ${sources})
 target_link_libraries(whittle_cli_support PUBLIC whittle_passes whittle_spirv_tools)
+if(ICONV_LIBRARY)
+  target_link_libraries(whittle_cli_support PRIVATE ${ICONV_LIBRARY})
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(whittle ${sources})

@@ -30,6 +30,8 @@ endif()
 if(SPIRV_TOOLS_LIBRARY MATCHES "\\.a$")
   target_link_libraries(whittle_spirv_tools INTERFACE stdc++ m)
 endif()
+# A prefix that has GNU's libiconv hides the C library's iconv.h with its own.
+find_library(ICONV_LIBRARY iconv)
 
 if(BUILD_TESTING)
   whittle_import(criterion criterion/criterion.h criterion)
