@@ -30,13 +30,17 @@ static char *decode_utf16(char *bytes, size_t size)
     return NULL;
 }
 
-/* The assembler knows CRLF, but would keep the CR inside a string of several lines. */
-static void drop_carriage_returns(char *text)
+/* The first line tells how lines end. Where that is with LF, a CR belongs to a string. */
+static void end_lines_with_line_feeds(char *text)
 {
+    if (text[strcspn(text, "\r\n")] != '\r')
+        return;
     char *next = text;
     for (; *text; text++) {
-        if (text[0] != '\r' || text[1] != '\n')
+        if (text[0] != '\r')
             *next++ = *text;
+        else if (text[1] != '\n')
+            *next++ = '\n';
     }
     *next = '\0';
 }
@@ -47,10 +51,7 @@ static bool load_assembly(const char *path, char *text, const cli_target *target
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (starts_with(text, byte_order_mark))
         text += strlen(byte_order_mark);
-    /* In a file whose lines end in LF, a CR belongs to a string. */
-    size_t line_length = strcspn(text, "\n");
-    if (line_length > 0 && text[line_length - 1] == '\r')
-        drop_carriage_returns(text);
+    end_lines_with_line_feeds(text);
 
     char *error;
     if (!cli_assemble(text, target, module, &error)) {
@@ -58,11 +59,13 @@ static bool load_assembly(const char *path, char *text, const cli_target *target
         free(error);
         return false;
     }
-    if (module->word_count > IR_HEADER_WORDS)
-        return true;
-    cli_error("%s: the text holds no instruction", path);
-    free(module->words);
-    return false;
+    if (module->word_count == IR_HEADER_WORDS) {
+        cli_error("%s: the text holds no instruction", path);
+        free(module->words);
+        return false;
+    }
+    cli_correct_version(text, target, module);
+    return true;
 }
 
 static bool load_text(const char *path, char *bytes, size_t size, const cli_target *target,

@@ -98,15 +98,18 @@ static int declared_minor(const char *text)
     return -1;
 }
 
-/* No one version suits all assembly: 1.4 dropped BufferBlock and changed entry points' lists. */
-static void choose_version(cli_module *module, const cli_target *target)
+/* No one version suits all assembly: 1.4 dropped BufferBlock and changed entry points' lists.
+ * Tries each, from `first` on. If the module is valid in none, it keeps its version. */
+static void choose_version(cli_module *module, const cli_target *target, uint32_t first)
 {
     cli_target lenient = {NULL, (target ? target->relaxations : 0) | CLI_SKIP_BLOCK_LAYOUT};
-    for (uint32_t minor = 0; minor <= NEWEST_MINOR; minor++) {
-        module->words[VERSION_WORD] = version_word(minor);
-        if (minor < NEWEST_MINOR && cli_validate(module, &lenient, NULL))
+    uint32_t original = module->words[VERSION_WORD];
+    for (uint32_t step = 0; step <= NEWEST_MINOR; step++) {
+        module->words[VERSION_WORD] = version_word((first + step) % (NEWEST_MINOR + 1));
+        if (cli_validate(module, &lenient, NULL))
             return;
     }
+    module->words[VERSION_WORD] = original;
 }
 
 bool cli_assemble(const char *text, const cli_target *target, cli_module *module, char **error)
@@ -130,8 +133,15 @@ bool cli_assemble(const char *text, const cli_target *target, cli_module *module
     if (minor >= 0)
         module->words[VERSION_WORD] = version_word((uint32_t)minor);
     else
-        choose_version(module, target);
+        choose_version(module, target, 0);
     return true;
+}
+
+void cli_correct_version(const char *text, const cli_target *target, cli_module *module)
+{
+    int minor = declared_minor(text);
+    if (minor >= 0 && !(target && target->environment))
+        choose_version(module, target, (uint32_t)minor);
 }
 
 char *cli_disassemble(const cli_module *module, bool friendly, char **error)

@@ -71,6 +71,10 @@ bool cli_take_target_option(cli_target *target, int option, const char *argument
  * "; Version: 1.3" comment above the code, else the lowest in which the module is valid. */
 bool cli_assemble(const char *text, const cli_target *target, cli_module *module, char **error);
 
+/* People edit assembly and leave its comment as it was. If the module took its version from there
+ * and is invalid in it, this gives it the next one in which it is valid. */
+void cli_correct_version(const char *text, const cli_target *target, cli_module *module);
+
 /* Text for the caller to free, or NULL. With `friendly`, ids show as names, not as numbers. */
 char *cli_disassemble(const cli_module *module, bool friendly, char **error);
 

@@ -33,6 +33,16 @@ Test(module_file, the_version_comes_from_the_target_then_the_comment_then_the_co
     cr_assert_eq(version_of("OpCapability GroupNonUniform\n" EMPTY_SHADER, NULL), 0x10300);
 }
 
+Test(module_file, a_file_that_has_outgrown_its_comment_gets_a_version_that_suits_it)
+{
+    test_write_text("stale", "; Version: 1.1\nOpCapability GroupNonUniform\n" EMPTY_SHADER);
+    test_write_text("right", "; Version: 1.5\nOpCapability GroupNonUniform\n" EMPTY_SHADER);
+    test_write_text("never", "; Version: 1.2\nOpCapability Shader\n");
+    cr_assert_eq(read_module("stale").words[1], 0x10300);
+    cr_assert_eq(read_module("right").words[1], 0x10500);
+    cr_assert_eq(read_module("never").words[1], 0x10200);
+}
+
 Test(module_file, numeric_ids_are_kept)
 {
     cli_module module = test_assemble(EMPTY_SHADER);
@@ -57,9 +67,11 @@ Test(module_file, text_saved_on_windows_is_the_same_module)
     size_t count = 0;
     for (const char *next = text; *next; next++) {
         if (*next == '\n')
-            utf16[1 + count] = utf8[3 + count] = '\r', count++;
-        utf16[1 + count] = (unsigned char)(utf8[3 + count] = *next), count++;
+            utf8[3 + count++] = '\r';
+        utf8[3 + count++] = *next;
     }
+    for (size_t i = 0; i < count; i++)
+        utf16[1 + i] = (unsigned char)utf8[3 + i];
     cli_module expected = test_assemble(text);
     cr_assert(test_identical(test_load_module(test_write_text("8", utf8)), expected));
     cr_assert(
