@@ -76,6 +76,11 @@ char *os_absolute_path(const char *path)
                                                                                       : absolute;
 }
 
+bool os_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
 static char *read_open_file(int file, size_t limit, size_t *size)
 {
     struct stat status;

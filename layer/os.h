@@ -31,6 +31,9 @@ const char *os_variable(const char *name);
  * not exist. The caller frees the result, which is NULL if memory ran out. */
 char *os_absolute_path(const char *path);
 
+/* False too for what lies in a folder that this process may not search. */
+bool os_exists(const char *path);
+
 /* A regular file's bytes, followed by a zero, for the caller to free. NULL with errno set on
  * failure; EFBIG means more than `limit` bytes. */
 void *os_read_file(const char *path, size_t limit, size_t *size);

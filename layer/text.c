@@ -57,20 +57,29 @@ static int folded(char letter)
     return letter == '-' ? '_' : letter;
 }
 
-bool text_skip_prefix(text_span *text, const char *prefix)
+bool text_equal(text_span left, text_span right)
 {
-    size_t i = 0;
-    for (; prefix[i]; i++) {
-        if (i == text->length || folded(text->start[i]) != folded(prefix[i]))
+    if (left.length != right.length)
+        return false;
+    for (size_t i = 0; i < left.length; i++) {
+        if (folded(left.start[i]) != folded(right.start[i]))
             return false;
     }
-    *text = after(*text, i);
     return true;
 }
 
 bool text_is(text_span text, const char *word)
 {
-    return text_skip_prefix(&text, word) && text.length == 0;
+    return text_equal(text, text_of(word));
+}
+
+bool text_skip_prefix(text_span *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (length > text->length || !text_is((text_span){text->start, length}, prefix))
+        return false;
+    *text = after(*text, length);
+    return true;
 }
 
 text_buffer text_buffer_over(char *bytes, size_t size)

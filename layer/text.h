@@ -23,7 +23,8 @@ text_span text_trim(text_span text);
  * after it. */
 text_span text_split(text_span *text, const char *separators);
 
-/* Both ignore letter case, and take `-` and `_` for the same. */
+/* These ignore letter case, and take `-` and `_` for the same. */
+bool text_equal(text_span left, text_span right);
 bool text_is(text_span text, const char *word);
 bool text_skip_prefix(text_span *text, const char *prefix);
 
