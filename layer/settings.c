@@ -7,26 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool out_of_memory(text_buffer *problem)
-{
-    text_append(problem, "out of memory");
-    return false;
-}
-
 static bool parse_passes(const char *text, void *field, text_buffer *problem)
 {
-    char *list = strdup(text);
-    if (!list)
-        return out_of_memory(problem);
-    /* Other layers' lists may be separated in these ways too. */
-    for (char *separator = list; (separator = strpbrk(separator, ":;"));)
-        *separator = ',';
-
     char message[SETTING_PROBLEM_SIZE];
-    bool parsed = whittle_parse_passes(list, field, message, sizeof message);
+    bool parsed = whittle_parse_passes(text, field, message, sizeof message);
     if (!parsed)
         text_append(problem, "%s", message);
-    free(list);
     return parsed;
 }
 
@@ -79,8 +65,10 @@ static bool parse_level(const char *text, void *field, text_buffer *problem)
 
 static bool store_path(char **field, char *path, text_buffer *problem)
 {
-    if (!path)
-        return out_of_memory(problem);
+    if (!path) {
+        text_append(problem, "out of memory");
+        return false;
+    }
     free(*field);
     *field = path;
     return true;
