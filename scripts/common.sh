@@ -60,9 +60,9 @@ install_conda_packages() {
 }
 
 install_current_toolchain() {
-    local packages
-    mapfile -t packages < <(sed -n 's/^ *- \(.*=.*\)/\1/p' "$root/scripts/toolchain.yml")
-    install_conda_packages "$cache/toolchain" "${packages[@]}"
+    local pins
+    mapfile -t pins < <(sed -n 's/^ *- \(.*=.*\)/\1/p' "$root/scripts/toolchain.yml")
+    install_conda_packages "$cache/toolchain" "${pins[@]}"
 }
 
 # use_toolchain auto|system|current: installs it, and sets $toolchain and $toolchain_prefix.
