@@ -45,6 +45,7 @@ def main(tool: str, output: str) -> None:
 
     overview = ask("--help")
     page = f'.TH WHITTLE 1 "" "{ask("--version").splitlines()[0]}"\n'
+    page += ".ad l\n.nh\n"
     page += ".SH NAME\nwhittle \\- rewrite, capture, reduce and fuzz Vulkan shaders\n"
     page += ".SH DESCRIPTION\n" + paragraphs(overview)
     for command in re.findall(r"^  (\w+) ", overview, flags=re.MULTILINE):
