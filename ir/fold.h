@@ -11,8 +11,16 @@ typedef struct ir_folder ir_folder;
 ir_folder *ir_folder_new(ir_module *module);
 
 /* The constant that an instruction with these operands gives, else 0. Id operands are resolved
- * ids; any that is not a fixed constant prevents folding. It may add constants, and nothing else. */
+ * ids; any that is not a fixed constant prevents folding. It may add constants, and nothing else.
+ */
 ir_id ir_fold(ir_folder *folder, SpvOp op, ir_id type, const uint32_t *operands, uint32_t count);
+
+/* The same for `inst` as if it had these operands, minding its decorations. */
+ir_id ir_fold_inst(ir_folder *folder, const ir_inst *inst, const uint32_t *operands);
+
+/* From now on, folds on behalf of this specialization constant: every constant that is made is a
+ * new one, put just before it. */
+void ir_folder_specialize(ir_folder *folder, ir_inst *global);
 
 /* Tries ir_fold and then the rules on an instruction of a function, other than a phi. Returns
  *   - 0 if nothing applies,
