@@ -17,6 +17,10 @@ endfunction()
 
 whittle_import(vulkan_headers vulkan/vk_layer.h)
 whittle_import(xxhash xxhash.h)
+if(WHITTLE_LAYER_ONLY)
+  return()
+endif()
+
 whittle_import(vulkan_loader vulkan/vulkan.h vulkan)
 whittle_import(jansson jansson.h jansson)
 whittle_import(spirv_tools spirv-tools/libspirv.h SPIRV-Tools)

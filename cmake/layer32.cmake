@@ -2,13 +2,14 @@
 
 include(ExternalProject)
 set(folder ${PROJECT_BINARY_DIR}/32-bit)
+# x87 arithmetic would fold floats with more precision than the 64-bit layer does.
+set(flags "-m32 -msse2 -mfpmath=sse -D_FILE_OFFSET_BITS=64 -Wno-psabi")
 ExternalProject_Add(
   layer32
   SOURCE_DIR ${PROJECT_SOURCE_DIR}
   PREFIX ${folder}
   BINARY_DIR ${folder}/build
-  # x87 arithmetic would fold floats with more precision than the 64-bit layer does.
-  CMAKE_ARGS "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS} -m32 -msse2 -mfpmath=sse -D_FILE_OFFSET_BITS=64"
+  CMAKE_ARGS "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS} ${flags}"
              -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
              -DCMAKE_C_COMPILER_LAUNCHER=${CMAKE_C_COMPILER_LAUNCHER}
              -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}

@@ -21,8 +21,23 @@ function(whittle_add_manifest target)
   add_custom_target(${target} ALL DEPENDS ${manifest_OUTPUT})
 endfunction()
 
-set(folder share/vulkan/explicit_layer.d)
-whittle_add_manifest(explicit_manifest OUTPUT ${PROJECT_BINARY_DIR}/${folder}/VkLayer_whittle.json
-                     LIBRARY ../../../lib/libVkLayer_whittle.so)
-add_dependencies(VkLayer_whittle explicit_manifest)
-install(FILES ${PROJECT_BINARY_DIR}/${folder}/VkLayer_whittle.json DESTINATION ${folder})
+# Each library has two manifests: one for VK_INSTANCE_LAYERS, and one for WHITTLE=1.
+function(install_manifests suffix library_folder)
+  foreach(kind explicit implicit)
+    set(folder share/vulkan/${kind}_layer.d)
+    set(file ${PROJECT_BINARY_DIR}/${folder}/VkLayer_whittle${suffix}.json)
+    set(implicit "")
+    if(kind STREQUAL "implicit")
+      set(implicit IMPLICIT)
+    endif()
+    whittle_add_manifest(${kind}_manifest${suffix} ${implicit} OUTPUT ${file}
+                         LIBRARY ../../../${library_folder}/libVkLayer_whittle.so ${ARGN})
+    add_dependencies(VkLayer_whittle ${kind}_manifest${suffix})
+    install(FILES ${file} DESTINATION ${folder})
+  endforeach()
+endfunction()
+
+install_manifests("" lib)
+if(WHITTLE_32_BIT_LAYER)
+  install_manifests(_32 lib32 BITS 32)
+endif()
