@@ -12,5 +12,4 @@ add_custom_command(
 
 add_library(whittle_capture STATIC encode.c format.c schema.c text.c schema_tables.c needs_tables.c)
 target_include_directories(whittle_capture PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(whittle_capture SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE})
 target_link_libraries(whittle_capture PUBLIC whittle_vulkan_headers)

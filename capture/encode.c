@@ -20,26 +20,27 @@ static uint64_t load(const char *at, size_t size)
     return bits;
 }
 
-static bool is_irrelevant(const VkBaseInStructure *node)
+static bool is_irrelevant(const capture_encoder *encoder, const VkBaseInStructure *node)
 {
     for (size_t i = 0; i < capture_irrelevant_type_count; i++) {
         if (capture_irrelevant_types[i] == (uint32_t)node->sType)
             return true;
     }
-    return false;
+    return node->sType == encoder->ignored_type;
 }
 
-static const VkBaseInStructure *first_relevant(const VkBaseInStructure *node)
+static const VkBaseInStructure *first_relevant(const capture_encoder *encoder,
+                                               const VkBaseInStructure *node)
 {
-    while (node && is_irrelevant(node))
+    while (node && is_irrelevant(encoder, node))
         node = node->pNext;
     return node;
 }
 
 void capture_encode_chain(const capture_encoder *encoder, const void *chain)
 {
-    for (const VkBaseInStructure *node = first_relevant(chain); node;
-         node = first_relevant(node->pNext)) {
+    for (const VkBaseInStructure *node = first_relevant(encoder, chain); node;
+         node = first_relevant(encoder, node->pNext)) {
         const capture_struct *type = capture_find_struct(node->sType);
         capture_put_json(encoder->text, NULL, "{");
         capture_put_unsigned(encoder->text, "sType", node->sType);
@@ -55,7 +56,7 @@ static void put_chain_and_members(const capture_encoder *encoder, const capture_
                                   const void *info)
 {
     const VkBaseInStructure *base = info;
-    if (type->typed && first_relevant(base->pNext)) {
+    if (type->typed && first_relevant(encoder, base->pNext)) {
         capture_put_json(encoder->text, "pNext", "[");
         capture_encode_chain(encoder, base->pNext);
         capture_put_end(encoder->text, ']');

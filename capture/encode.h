@@ -7,7 +7,8 @@
 
 typedef struct capture_encoder {
     capture_text *text;
-    uint32_t used_state; /* the capture_guard bits of the members that may be read */
+    uint32_t used_state;          /* the capture_guard bits of the members that may be read */
+    VkStructureType ignored_type; /* of a chained struct to leave out, or 0 */
     /* Writes one value for a handle that is not null, but may be garbage. */
     void (*put_handle)(void *user, capture_text *text, const char *key, VkObjectType type,
                        uint64_t handle);

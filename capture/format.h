@@ -12,18 +12,12 @@
 #define CAPTURE_RECORD_START "{\"version\":"
 
 enum {
-    CAPTURE_FILE_NAME_SIZE = 64
+    CAPTURE_FILE_NAME_SIZE = 64,
+    CAPTURE_STAGE_NAME_SIZE = 24
 };
 
 /* HASH.`extension`, or HASH.VARIANT.`extension` if `variant` is not 0. */
 void capture_file_name(char name[CAPTURE_FILE_NAME_SIZE], uint64_t original, uint64_t variant,
                        const char *extension);
-
-/* Between a VkShaderStageFlagBits and its name; "unknown" and 0 for one that has none. */
-const char *capture_stage_name(uint32_t stage);
-uint32_t capture_stage_bit(const char *name);
-
-/* The stage of a SPIR-V execution model, or 0. */
-uint32_t capture_stage_of_model(uint32_t execution_model);
 
 #endif

@@ -3,8 +3,8 @@
 #include "cli/capture/index.h"
 #include "cli/command.h"
 #include "cli/support/message.h"
+#include "layer/stages.h"
 
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,12 +110,9 @@ static void ask_file(const capture_index *index, size_t code, row *shader)
         free(error);
         return;
     }
-    size_t position = 0;
-    uint32_t model;
-    while (!shader->pipeline_count &&
-           capture_scan_module(&module, SpvOpEntryPoint, &position, &model))
-        shader->stages |= capture_stage_of_model(model);
     shader->size = module.word_count * sizeof *module.words;
+    if (!shader->pipeline_count)
+        shader->stages = stages_of_module(preamble_of(module.words, shader->size));
     free(module.words);
 }
 
@@ -184,11 +181,28 @@ static int compare_rows(const void *left, const void *right, void *context)
     return request->reverse ? -order : order;
 }
 
+typedef struct stage_text {
+    char name[CAPTURE_STAGE_NAME_SIZE];
+} stage_text;
+
+static stage_text stage_column(uint32_t stages)
+{
+    stage_text column;
+    text_buffer text = TEXT_BUFFER(column.name);
+    if (stages & (stages - 1))
+        text_append(&text, "several");
+    else if (stages)
+        stages_print(&text, stages, "");
+    else
+        text_append(&text, "-");
+    return column;
+}
+
 static json_t *stage_names(uint32_t stages)
 {
     json_t *names = json_array();
     for (; stages; stages &= stages - 1)
-        json_array_append_new(names, json_string(capture_stage_name(stages & -stages)));
+        json_array_append_new(names, json_string(stage_column(stages & -stages).name));
     return names;
 }
 
@@ -251,13 +265,6 @@ static void print_json(row *const *shaders, size_t count)
     puts(count ? "\n]" : "[]");
 }
 
-static const char *stage_column(uint32_t stages)
-{
-    if (stages & (stages - 1))
-        return "several";
-    return stages ? capture_stage_name(stages) : "-";
-}
-
 static void print_use(const row *entry)
 {
     printf(" %9zu %9.1f  %s", entry->pipeline_count, (double)entry->use.nanoseconds / 1e6,
@@ -291,7 +298,7 @@ static void print_variant(const row *variant, int stage_width)
 static void print_shader(const row *shader, int stage_width)
 {
     printf(CAPTURE_HASH "  %-*s %8" PRIu64 " %8" PRIu64, shader->code->original, stage_width,
-           stage_column(shader->stages), shader->size, shader->size_after);
+           stage_column(shader->stages).name, shader->size, shader->size_after);
     print_use(shader);
     const char *message = capture_get_string(shader->rewrite, "message");
     const char *name = shader->name ? shader->name : "";
@@ -307,7 +314,7 @@ static void print_table(row *const *shaders, size_t count, bool variants)
 {
     int stage_width = (int)strlen("STAGE");
     for (size_t i = 0; i < count; i++) {
-        int width = (int)strlen(stage_column(shaders[i]->stages));
+        int width = (int)strlen(stage_column(shaders[i]->stages).name);
         stage_width = width > stage_width ? width : stage_width;
     }
     printf("%-16s  %-*s %8s %8s %9s %9s  %-10s  %s\n", "HASH", stage_width, "STAGE", "SIZE",

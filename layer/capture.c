@@ -2,15 +2,13 @@
 #include "layer/capture_private.h"
 
 #include "capture/format.h"
+#include "layer/hash.h"
 #include "layer/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 static void put_strings(capture_text *text, const char *key, const char *const *strings,
                         uint32_t count)
@@ -142,7 +140,7 @@ static uint64_t new_device_id(const capture_device *device)
 {
     const uint64_t unique[] = {os_now(), (uint64_t)time(NULL), (uint64_t)os_process_id(),
                                (uintptr_t)device};
-    return XXH3_64bits(unique, sizeof unique);
+    return hash_bytes(unique, sizeof unique);
 }
 
 capture_device *capture_begin_device(capture_instance *instance, VkPhysicalDevice physical_device,
@@ -228,7 +226,7 @@ capture_code capture_rewritten(capture_device *device, const capture_rewrite *re
     capture_begin_record(&text, "rewrite");
     capture_put_hash(&text, "shader", code.original);
     if (rewrite->code) {
-        code.variant = XXH3_64bits(rewrite->code, rewrite->size);
+        code.variant = hash_bytes(rewrite->code, rewrite->size);
         store(device, code, "spv", rewrite->code, rewrite->size);
         capture_put_hash(&text, "variant", code.variant);
         capture_put_unsigned(&text, "size", rewrite->size);

@@ -7,6 +7,7 @@
 
 #include "capture/format.h"
 #include "layer/os.h"
+#include "layer/stages.h"
 #include "layer/structs.h"
 
 #include <errno.h>
@@ -89,8 +90,11 @@ static void put_stage(call_writer *writer, const stage_view *stage)
     capture_text *text = &writer->text;
     const VkDebugUtilsObjectNameInfoEXT *name =
         chain_find(stage->info->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+    char stage_name[CAPTURE_STAGE_NAME_SIZE];
+    text_buffer named = TEXT_BUFFER(stage_name);
+    stages_print(&named, stage->stage, ",");
     capture_put_json(text, NULL, "{");
-    capture_put_string(text, "stage", capture_stage_name(stage->stage));
+    capture_put_string(text, "stage", named.length ? stage_name : "unknown");
     capture_put_string(text, "entry_point", stage->entry_point);
     capture_put_hash(text, "shader", stage->code.original);
     capture_put_hash(text, "variant", stage->code.variant);
@@ -179,7 +183,7 @@ static void put_element(call_writer *writer, uint32_t element)
     const VkGraphicsPipelineCreateInfo *graphics = (const void *)info;
     const VkRayTracingPipelineCreateInfoKHR *rays = (const void *)info;
     const VkRayTracingPipelineCreateInfoNV *nv_rays = (const void *)info;
-    writer->encoder.used_state = 0;
+    writer->encoder = capture_encoder_for(writer->call->device, &writer->text);
     switch (info->sType) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
         put_pipeline(writer, element, "compute", &compute->stage, 1);
@@ -187,6 +191,8 @@ static void put_element(call_writer *writer, uint32_t element)
     case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
         writer->encoder.used_state = capture_used_state(writer->call->device, graphics,
                                                         &writer->call->elements[element].traits);
+        if (graphics->renderPass)
+            writer->encoder.ignored_type = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
         put_pipeline(writer, element, "graphics", graphics->pStages,
                      pipeline_graphics_stage_count(graphics));
         break;
@@ -221,7 +227,6 @@ capture_call *capture_begin_call(capture_device *device, const void *infos, size
     call->count = count;
     call_writer writer = {
         .call = call, .infos = infos, .stride = stride, .code_of = code_of, .user = user};
-    writer.encoder = capture_encoder_for(device, &writer.text);
     for (uint32_t i = 0; i < count; i++)
         put_element(&writer, i);
     capture_folder_append(device->folder, &writer.text);

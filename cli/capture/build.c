@@ -102,7 +102,10 @@ static uint64_t make_library(replay_build *build, const json_t *id)
     if (library < build->pipeline && strcmp(build->index->pipelines[library].kind,
                                             build->index->pipelines[build->pipeline].kind) == 0)
         return replay_make_pipeline(build, library);
-    capture_decoder_fail(&build->decoder, cli_format("the record of a library is missing"));
+    if (json_is_null(id))
+        replay_lack(build, "a library whose creation was deferred, and so could not be followed");
+    else
+        capture_decoder_fail(&build->decoder, cli_format("the record of a library is missing"));
     return 0;
 }
 

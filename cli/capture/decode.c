@@ -65,9 +65,11 @@ static bool read_bits(capture_decoder *decoder, const capture_member *member, co
         *bits = (uint64_t)json_integer_value(value);
         return json_is_integer(value) && (int32_t)*bits == json_integer_value(value);
     case CAPTURE_HANDLE:
-        if (!json_is_null(value) && decoder->get_handle)
+        if (json_is_null(value) && member->type != VK_OBJECT_TYPE_PIPELINE)
+            return true;
+        if (decoder->get_handle)
             *bits = decoder->get_handle(decoder, (VkObjectType)member->type, value);
-        return json_is_null(value) || *bits;
+        return *bits != 0;
     default:
         return capture_get_unsigned(value, bits) &&
                (member->size == sizeof *bits || *bits >> 8 * member->size == 0);

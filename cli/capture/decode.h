@@ -9,7 +9,7 @@
 
 /* Starts as zeros, but for `get_handle`. It owns all that it returns. */
 typedef struct capture_decoder {
-    /* Makes the object that `value`, which is not null, describes. 0 if it cannot. */
+    /* Makes the object that `value` describes. 0 if it cannot. */
     uint64_t (*get_handle)(struct capture_decoder *decoder, VkObjectType type, const json_t *value);
     char *error;         /* the first fault, after which nothing more is decoded */
     bool unknown;        /* the fault is something that this build does not know */

@@ -6,6 +6,7 @@
 #include "cli/capture/device.h"
 
 #include "cli/capture/decode.h"
+#include "layer/stages.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
@@ -314,10 +315,9 @@ const char *replay_lack_for_module(const replay_device *device, const cli_module
     if (device->older && minor < 3 && version > newest[minor] && !by_extension)
         return "the shader's version of SPIR-V";
     const char *lack = NULL;
-    size_t position = 0;
-    uint32_t capability;
-    while (!lack && capture_scan_module(module, SpvOpCapability, &position, &capability))
-        lack = lack_among(device, capture_capabilities, capability);
+    preamble rest = preamble_of(module->words, module->word_count * sizeof *module->words);
+    for (const uint32_t *inst; !lack && (inst = preamble_find(&rest, SpvOpCapability, 2));)
+        lack = lack_among(device, capture_capabilities, inst[1]);
     return lack;
 }
 

@@ -4,11 +4,11 @@
 #include "capture/format.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
+#include "layer/stages.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,10 +17,6 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-enum {
-    HEADER_WORDS = 5
-};
 
 /* A link could lead out of the folder, and a pipe or a device could never end. */
 static char *read_own_file(const char *folder, const char *name, size_t *size, char **error)
@@ -162,30 +158,13 @@ bool capture_load_code(const capture_index *index, size_t code, cli_module *modu
         return false;
     if (XXH3_64bits(bytes, size) != (recorded->variant ? recorded->variant : recorded->original)) {
         *error = cli_format("%s/%s was changed: it no longer has that hash", index->folder, name);
-    } else if (size < HEADER_WORDS * sizeof(uint32_t) || size % sizeof(uint32_t)) {
+    } else if (!looks_like_spirv(bytes, size)) {
         *error = cli_format("%s/%s is not SPIR-V", index->folder, name);
     } else {
         *module = (cli_module){bytes, size / sizeof(uint32_t)};
         return true;
     }
     free(bytes);
-    return false;
-}
-
-bool capture_scan_module(const cli_module *module, uint32_t opcode, size_t *position,
-                         uint32_t *operand)
-{
-    if (*position == 0)
-        *position = HEADER_WORDS;
-    while (*position + 1 < module->word_count) {
-        const uint32_t *inst = module->words + *position;
-        if (inst[0] >> SpvWordCountShift == 0 || (inst[0] & SpvOpCodeMask) == SpvOpFunction)
-            break;
-        *position += inst[0] >> SpvWordCountShift;
-        *operand = inst[1];
-        if ((inst[0] & SpvOpCodeMask) == opcode)
-            return true;
-    }
     return false;
 }
 

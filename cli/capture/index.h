@@ -82,11 +82,6 @@ size_t *capture_pipelines_of(const capture_index *index, size_t code, size_t *co
 /* Loads the code's file, and checks it against its hash. */
 bool capture_load_code(const capture_index *index, size_t code, cli_module *module, char **error);
 
-/* The first operand of the next such instruction before the functions; false after the last.
- * `*position` starts at 0. */
-bool capture_scan_module(const cli_module *module, uint32_t opcode, size_t *position,
-                         uint32_t *operand);
-
 /* The names of the features and extensions that a device enabled, as the keys of a new object. */
 json_t *capture_enabled_names(const json_t *device);
 

@@ -8,6 +8,7 @@
 
 #include "capture/format.h"
 #include "cli/support/message.h"
+#include "layer/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -147,7 +148,7 @@ static const char *read_stage(capture_index *index, const json_t *object, record
 {
     if (!*capture_get_string(object, "stage"))
         return "a stage has no name";
-    stage->stage = capture_stage_bit(capture_get_string(object, "stage"));
+    stage->stage = stage_named(text_of(capture_get_string(object, "stage")));
     stage->code = code_of(index, object);
     if (stage->code == CAPTURE_NONE)
         return json_object_get(object, "shader") ? bad_hash : NULL;

@@ -108,9 +108,13 @@ static const VkPipelineShaderStageCreateInfo *make_stages(replay_build *build, c
         VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                          .codeSize = parts.size,
                                          .pCode = parts.words};
+        if (!info)
+            return NULL;
         VkShaderModule module;
-        if (!info ||
-            !replay_check(build, vkCreateShaderModule(build->device->device, &code, NULL, &module)))
+        double start = cli_seconds();
+        VkResult result = vkCreateShaderModule(build->device->device, &code, NULL, &module);
+        build->verdict.seconds += cli_seconds() - start;
+        if (!replay_check(build, result))
             return NULL;
         replay_keep(build, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)module, NULL);
         stages[i] = *info;
@@ -173,14 +177,14 @@ static uint64_t make_pipeline(replay_build *build, const json_t *record, VkStruc
     if (type == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO && count != 1)
         capture_decoder_fail(&build->decoder, cli_format("a compute pipeline has one stage"));
     VkBaseOutStructure *info = capture_decode_as(&build->decoder, recorded_info, type);
-    double start = cli_seconds();
     const VkPipelineShaderStageCreateInfo *stages = info ? make_stages(build, record, count) : NULL;
     if (!stages)
         return 0;
     drop_flags(info);
     VkPipeline pipeline = VK_NULL_HANDLE;
+    double start = cli_seconds();
     VkResult result = create_pipeline(build, info, stages, count, &pipeline);
-    build->verdict.seconds = cli_seconds() - start;
+    build->verdict.seconds += cli_seconds() - start;
     if (!replay_check(build, result))
         return 0;
     return replay_keep(build, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, info);
@@ -214,7 +218,7 @@ static uint64_t make_shader_objects(replay_build *build, const json_t *record)
         return 0;
     double start = cli_seconds();
     replay_check(build, create(build->device->device, count, infos, NULL, (void *)handles));
-    build->verdict.seconds = cli_seconds() - start;
+    build->verdict.seconds += cli_seconds() - start;
     for (uint32_t i = 0; i < count; i++)
         replay_keep(build, VK_OBJECT_TYPE_SHADER_EXT, handles[i], &infos[i]);
     return handles[count - 1];
