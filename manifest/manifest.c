@@ -66,16 +66,11 @@ static json_t *layer_block(const char *library, const char *bits)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5) {
-        fprintf(stderr, "Usage: %s OUTPUT LIBRARY 32|64 explicit|implicit\n", argv[0]);
+    if (argc != 4) {
+        fprintf(stderr, "Usage: %s OUTPUT LIBRARY 32|64\n", argv[0]);
         return 2;
     }
     json_t *layer = layer_block(argv[2], argv[3]);
-    if (strcmp(argv[4], "implicit") == 0)
-        json_object_update_new(layer,
-                               json_pack("{s{ss} s{ss}}", "enable_environment", "WHITTLE", "1",
-                                         "disable_environment", "DISABLE_WHITTLE", "1"));
-
     json_t *manifest = json_pack("{ss so}", "file_format_version", "1.2.1", "layer", layer);
     int failed = json_dump_file(manifest, argv[1], JSON_INDENT(4));
     json_decref(manifest);
