@@ -37,6 +37,7 @@ static const VkBaseInStructure *first_relevant(const capture_encoder *encoder,
     return node;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): see above. */
 void capture_encode_chain(const capture_encoder *encoder, const void *chain)
 {
     for (const VkBaseInStructure *node = first_relevant(encoder, chain); node;
@@ -110,7 +111,7 @@ static void put_member(const capture_encoder *encoder, const capture_member *mem
     const char *at = parent + member->offset;
     size_t length = capture_member_length(member, parent);
     if (capture_member_points(member)) {
-        memcpy((void *)&at, at, sizeof at);
+        memcpy((void *)&at, parent + member->offset, sizeof(void *));
         if (length == 0 || !at)
             return;
     } else if (is_zero(at, length * member->size)) {
@@ -135,6 +136,7 @@ static void put_members(const capture_encoder *encoder, const capture_struct *ty
             put_member(encoder, member, parent);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void capture_encode(const capture_encoder *encoder, const char *key, const void *info)
 {

@@ -133,7 +133,7 @@ class Schema:
         stable = re.sub(r"#ifdef VK_ENABLE_BETA_EXTENSIONS.*?#endif", "", header, flags=re.DOTALL)
         self.declared = set(re.findall(r"\w+", stable))
         self.types = {
-            entry.get("name") or entry.findtext("name", ""): entry
+            entry.get("name", "") or entry.findtext("name", ""): entry
             for entry in registry.findall("types/type")
             if for_vulkan(entry)
         }
@@ -210,7 +210,8 @@ class Schema:
         if self.category(type_name) == "union":
             return self.union_members(member, type_name)
         guard = self.guards.get(without_vendor(key))
-        doubtful = member.get("noautovalidity") or any(map(GRAPHICS_STATE.match, self.bases(struct)))
+        extends_state = any(map(GRAPHICS_STATE.match, self.bases(struct)))
+        doubtful = extends_state or member.get("noautovalidity")
         if "*" in declaration(member) and doubtful and guard is None and key not in SELECTED:
             raise Unreadable(key)
         shape, count = self.shape(struct, member)

@@ -76,6 +76,7 @@ static bool read_bits(capture_decoder *decoder, const capture_member *member, co
     }
 }
 
+/* NOLINTBEGIN(misc-no-recursion): DEEPEST is the limit. */
 static void read_element(capture_decoder *decoder, const capture_member *member,
                          const json_t *value, char *at)
 {
@@ -173,6 +174,7 @@ void *capture_decode(capture_decoder *decoder, const json_t *object)
     read_struct(decoder, type, object, info);
     return decoder->error ? NULL : info;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void *capture_decode_as(capture_decoder *decoder, const json_t *object, VkStructureType type)
 {

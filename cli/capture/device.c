@@ -159,6 +159,7 @@ static void identify(replay_device *device, const json_t *recorded)
 }
 
 /* Clears the features that are not offered. Returns whether any is left. */
+/* NOLINTNEXTLINE(misc-no-recursion): the core features are a struct inside another. */
 static bool keep_offered(replay_device *device, const capture_struct *type, char *wanted,
                          const char *offered)
 {
@@ -321,8 +322,8 @@ const char *replay_lack_for_module(const replay_device *device, const cli_module
     return lack;
 }
 
-/* An sType, a dynamic state or any other enumerant tells its extension by its value. Jansson limits
- * the depth of the recursion. */
+/* An sType, a dynamic state or any other enumerant tells its extension by its value. */
+/* NOLINTNEXTLINE(misc-no-recursion): Jansson limits the depth. */
 const char *replay_lack_for_info(const replay_device *device, json_t *info)
 {
     json_int_t value = json_integer_value(info);

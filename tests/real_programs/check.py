@@ -98,7 +98,8 @@ class Check:
     def check_capture(self) -> str:
         """The driver's own dumps, made without the layer, say which shaders there are."""
         require(self.capture.is_dir(), "the layer did not run")
-        shaders = json.loads(self.session("list", {}).run(self.tool, "list", self.capture, "--json"))
+        listing = self.session("list", {}).run(self.tool, "list", self.capture, "--json")
+        shaders = json.loads(listing)
         stored = {row["hash"]: (self.capture / row["file"]).read_bytes() for row in shaders}
         dumped = {path.read_bytes() for path in (self.folder / "dumps").iterdir()}
         require(dumped, "the driver dumped no shader")
@@ -148,9 +149,8 @@ class Check:
         printed = replay.run(self.tool, "replay", self.capture, "--original", "--json")
         rows = [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
         above = sum(row["nanoseconds"] for row in rows)
-        below = sum(
-            record["nanoseconds"] for kind in ("end", "rewrite") for record in records(capture, kind)
-        )
+        timed = records(capture, "end") + records(capture, "rewrite")
+        below = sum(record["nanoseconds"] for record in timed)
         rest = above - below
         return f"capture at most {rest / 1e6:.2f} of {above / 1e6:.0f} ms, {rest / below:.2%}"
 
