@@ -167,6 +167,18 @@ static void destroy_objects(void)
     vkDestroyDevice(device, NULL);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libLLVM\nleak:libvulkan_lvp";
+}
+
+__attribute__((visibility("default"))) const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 int main(int argc, char **argv)
 {
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
@@ -178,7 +190,7 @@ int main(int argc, char **argv)
             scenes[i].create();
             destroy_objects();
         }
-        vkDestroyInstance(instance, NULL);
+        /* The instance stays, since unloading lavapipe would turn its globals into leaks. */
         return supported ? EXIT_SUCCESS : CLIENT_UNSUPPORTED;
     }
     return CLIENT_UNSUPPORTED;
