@@ -1,0 +1,265 @@
+/* Runs the tests of a search, and the first kind of test: the user's command. */
+#include "cli/reduce_tester.h"
+
+#include "cli/reduce_scratch.h"
+#include "cli/support/message.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_TIMEOUT = 3600, /* seconds */
+    LEAST_TIMEOUT = 10,
+    TIMEOUT_FACTOR = 10,
+    SHOWN_OUTPUT = 4000 /* bytes from the end of each stream */
+};
+
+/* ---- The user's command ---- */
+
+static bool start_command(cli_tester *tester, const char *path, cli_process_options options,
+                          cli_process *process)
+{
+    size_t count = 0;
+    while (tester->options.command[count])
+        count++;
+    const char **arguments = cli_allocated(calloc(count + 2, sizeof *arguments));
+    memcpy(arguments, tester->options.command, count * sizeof *arguments);
+    arguments[count] = path;
+    options.argv = arguments;
+    bool started = cli_process_start(process, &options);
+    free(arguments);
+    return started;
+}
+
+static bool command_succeeded(cli_tester *tester, const cli_process *process)
+{
+    (void)tester;
+    return cli_process_succeeded(process);
+}
+
+static const cli_test_kind user_command = {
+    .name = "a test",
+    .takes_command = true,
+    .start = start_command,
+    .is_interesting = command_succeeded,
+};
+
+/* ---- Options ---- */
+
+static bool parse_timeout(const char *text, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    if (end != text && !*end && *seconds > 0 && isfinite(*seconds))
+        return true;
+    cli_usage_error("--timeout needs a number of seconds above 0, not '%s'", text);
+    return false;
+}
+
+bool cli_take_test_option(cli_test_options *options, int option, const char *argument)
+{
+    switch (option) {
+    case CLI_TEST_JOBS:
+        return cli_parse_number("--jobs", argument, 1, CLI_MAX_PROCESSES, &options->jobs);
+    case CLI_TEST_STEP_LIMIT:
+        return cli_parse_number("--step-limit", argument, 0, UINT64_MAX, &options->step_limit);
+    case CLI_TEST_TIMEOUT:
+        return parse_timeout(argument, &options->timeout);
+    case CLI_TEST_FILE_PREFIX:
+        options->file_prefix = argument;
+        return true;
+    default:
+        cli_usage_hint();
+        return false;
+    }
+}
+
+bool cli_take_test_command(cli_test_options *options, char **command)
+{
+    if (!options->kind)
+        options->kind = &user_command;
+    options->command = command;
+    if (options->kind->takes_command == (command[0] != NULL))
+        return true;
+    if (command[0])
+        cli_usage_error("%s takes no command, but '%s' follows", options->kind->name, command[0]);
+    else
+        cli_usage_error("%s needs a command, after --", options->kind->name);
+    return false;
+}
+
+/* ---- Running ---- */
+
+bool cli_tester_open(cli_tester *tester)
+{
+    if (!tester->options.jobs)
+        tester->options.jobs = 1;
+    tester->started = cli_seconds();
+    cli_defer_interrupts();
+    tester->scratch = cli_scratch_open(tester->options.file_prefix);
+    if (!tester->scratch)
+        return false;
+    if (tester->options.kind->open && !tester->options.kind->open(tester)) {
+        cli_scratch_close(tester->scratch);
+        return false;
+    }
+    tester->processes = cli_allocated(calloc(tester->options.jobs, sizeof(cli_process)));
+    return true;
+}
+
+void cli_tester_close(cli_tester *tester)
+{
+    if (tester->options.kind->close)
+        tester->options.kind->close(tester);
+    cli_scratch_close(tester->scratch);
+    free(tester->processes);
+}
+
+static bool start_test(cli_tester *tester, size_t job, const void *bytes, size_t size)
+{
+    cli_process *process = &tester->processes[job];
+    char *path = cli_interrupted() ? NULL : cli_scratch_write(tester->scratch, job, bytes, size);
+    cli_process_options options = {
+        .timeout = tester->options.timeout > 0 ? tester->options.timeout : FIRST_TIMEOUT,
+        .output = CLI_OUTPUT_CAPTURE,
+    };
+    bool started = path && tester->options.kind->start(tester, path, options, process);
+    free(path);
+    if (started) {
+        cli_scratch_watch(tester->scratch, job, process->pid);
+        tester->calls++;
+    }
+    return started;
+}
+
+static void end_test(cli_tester *tester, size_t job)
+{
+    cli_process_cancel(&tester->processes[job]);
+    cli_process_free(&tester->processes[job]);
+    cli_scratch_release(tester->scratch, job);
+}
+
+static cli_verdict verdict_of(cli_tester *tester, const cli_process *process)
+{
+    if (process->outcome == CLI_CANCELLED)
+        return CLI_NO_VERDICT;
+    if (tester->options.kind->is_interesting(tester, process))
+        return CLI_INTERESTING;
+    tester->timeouts += process->outcome == CLI_TIMED_OUT;
+    return CLI_NOT_INTERESTING;
+}
+
+static void show_stream(const char *title, const char *text)
+{
+    size_t length = text ? strlen(text) : 0;
+    if (!length)
+        return;
+    cli_note("%sthe test's %s:", length > SHOWN_OUTPUT ? "the end of " : "", title);
+    fprintf(stderr, "%s%s", text + (length > SHOWN_OUTPUT ? length - SHOWN_OUTPUT : 0),
+            text[length - 1] == '\n' ? "" : "\n");
+}
+
+static void explain_refusal(const cli_process *process, const char *name)
+{
+    if (process->outcome == CLI_TIMED_OUT)
+        cli_error("%s is not interesting: the test timed out after %g s", name, process->timeout);
+    else if (process->outcome == CLI_SIGNALLED)
+        cli_error("%s is not interesting: the test was ended by signal %d (%s)", name,
+                  process->status, strsignal(process->status));
+    else
+        cli_error("%s is not interesting: the test exited with status %d", name, process->status);
+    show_stream("output", process->output);
+    show_stream("messages", process->errors);
+}
+
+cli_verdict cli_tester_try(cli_tester *tester, const cli_module *module, const char *name)
+{
+    cli_verdict verdict = CLI_NO_VERDICT;
+    tester->best_size = module->word_count * sizeof *module->words;
+    if (start_test(tester, 0, module->words, tester->best_size)) {
+        const cli_process *process = cli_process_wait_any(tester->processes, 1);
+        tester->testing_seconds += process->seconds;
+        verdict = verdict_of(tester, process);
+        if (verdict == CLI_NOT_INTERESTING)
+            explain_refusal(process, name);
+        if (verdict == CLI_INTERESTING && tester->options.timeout <= 0) {
+            /* Jobs may have to share one processor. */
+            double expected =
+                process->seconds * (double)(TIMEOUT_FACTOR + tester->options.jobs - 1);
+            tester->options.timeout = fmax(LEAST_TIMEOUT, expected);
+        }
+    }
+    end_test(tester, 0);
+    return verdict;
+}
+
+/* Once a candidate is interesting, only those before it still matter. */
+static size_t await_first(cli_tester *tester, size_t count)
+{
+    size_t first = count;
+    for (cli_process *process; (process = cli_process_wait_any(tester->processes, first));) {
+        size_t job = (size_t)(process - tester->processes);
+        cli_verdict verdict = verdict_of(tester, process);
+        if (verdict == CLI_NO_VERDICT)
+            return SEARCH_STOP;
+        end_test(tester, job);
+        while (verdict == CLI_INTERESTING && first > job)
+            end_test(tester, --first);
+    }
+    return first;
+}
+
+static size_t first_interesting(void *context, const search_candidate *candidates, size_t count)
+{
+    cli_tester *tester = context;
+    double begin = cli_seconds();
+    cli_progress("%zu bytes, %" PRIu64 " test calls, %.1f a second", tester->best_size,
+                 tester->calls, (double)tester->calls / (begin - tester->started));
+    size_t started = 0;
+    while (started < count &&
+           start_test(tester, started, candidates[started].bytes, candidates[started].size))
+        started++;
+    size_t first = started == count ? await_first(tester, count) : SEARCH_STOP;
+    for (size_t job = 0; job < count; job++)
+        end_test(tester, job);
+    if (first < count)
+        tester->best_size = candidates[first].size;
+    tester->testing_seconds += cli_seconds() - begin;
+    return first;
+}
+
+search cli_tester_search(cli_tester *tester)
+{
+    return (search){
+        .judge = {tester, tester->options.jobs, first_interesting, NULL},
+        .step_limit = tester->options.step_limit,
+        .rechecks = true,
+    };
+}
+
+int cli_tester_summarize(const cli_tester *tester, const search *state, const char *result)
+{
+    static const char *const reasons[] = {
+        [SEARCH_GOING] = "complete",
+        [SEARCH_STEP_LIMIT] = "stopped at the step limit",
+        [SEARCH_STOPPED] = "stopped by an error",
+        [SEARCH_FLAKY] = "stopped by a flaky test",
+        [SEARCH_NO_MEMORY] = "out of memory",
+    };
+    cli_progress_end();
+    if (state->end == SEARCH_FLAKY)
+        cli_error("the test is flaky: it found the result interesting once, but not again. Make it "
+                  "repeat its check until the verdict is sure");
+    if (tester->timeouts)
+        cli_note("%" PRIu64 " of the tests timed out after %g s; --timeout gives them longer",
+                 tester->timeouts, tester->options.timeout);
+    bool was_interrupted = state->end == SEARCH_STOPPED && cli_interrupted();
+    cli_note("%s: %s, %" PRIu64 " test calls, %.2f s (%.2f s in tests)",
+             was_interrupted ? "interrupted" : reasons[state->end], result, tester->calls,
+             cli_seconds() - tester->started, tester->testing_seconds);
+    return state->end == SEARCH_GOING || state->end == SEARCH_STEP_LIMIT ? CLI_DONE : CLI_FAILED;
+}
