@@ -62,11 +62,13 @@ capture_index *capture_open(const char *path)
         cli_note("%s/" CAPTURE_INDEX
                  ": left out %zu record%s that a crash or a full disk cut short",
                  folder, index->cut_count, index->cut_count == 1 ? "" : "s");
-    if (index)
+    if (index) {
         index->folder = folder;
-    else
+        index->text = text;
+    } else {
         free(folder);
-    free(text);
+        free(text);
+    }
     free(error);
     return index;
 }

@@ -46,7 +46,7 @@ typedef struct recorded_pipeline {
 } recorded_pipeline;
 
 typedef struct capture_index {
-    char *folder; /* NULL for an index that was read from memory */
+    char *folder; /* both NULL for an index that was read from memory */
     char *text;
     json_t *devices; /* an array of `device` records */
     recorded_code *codes;
@@ -60,6 +60,7 @@ typedef struct capture_index {
 /* `path` is the folder, or any file in it. NULL, after saying why, on failure. */
 capture_index *capture_open(const char *path);
 
+/* The text must outlive the index, and needs no zero after it. */
 capture_index *capture_parse(const char *text, size_t size, char **error);
 void capture_close(capture_index *index);
 

@@ -306,13 +306,12 @@ capture_index *capture_parse(const char *text, size_t size, char **error)
     capture_index *index = cli_allocated(calloc(1, sizeof *index));
     index->devices = cli_allocated(json_array());
     index->places = cli_allocated(json_object());
-    index->text = cli_allocated(calloc(size + 1, 1));
-    memcpy(index->text, text, size);
 
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *end = index->text + size;
-    const char *start = index->text;
-    if (strncmp(start, byte_order_mark, strlen(byte_order_mark)) == 0)
+    const char *end = text + size;
+    const char *start = text;
+    if (size >= strlen(byte_order_mark) &&
+        memcmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         start += strlen(byte_order_mark);
     for (size_t line = 1; start < end; line++) {
         const char *newline = memchr(start, '\n', (size_t)(end - start));
@@ -322,7 +321,7 @@ capture_index *capture_parse(const char *text, size_t size, char **error)
             capture_close(index);
             return NULL;
         }
-        start = newline + 1;
+        start = newline + (newline < end);
     }
     return index;
 }
