@@ -8,7 +8,12 @@
 #define PASS_TABLE(ROW)                                                                            \
     ROW(merge_return)                                                                              \
     ROW(lcssa)                                                                                     \
-    ROW(dead_constants)
+    ROW(dead_constants)                                                                            \
+    ROW(ccp)                                                                                       \
+    ROW(spec_defaults)                                                                             \
+    ROW(freeze)                                                                                    \
+    ROW(strip_debug)                                                                               \
+    ROW(compact_ids)
 
 #define PASS_DECLARATION(name) extern const pass_info pass_##name;
 PASS_TABLE(PASS_DECLARATION)

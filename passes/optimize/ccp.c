@@ -1,0 +1,218 @@
+/* Sparse conditional constant propagation, after Wegman and Zadeck.
+ *
+ * It assumes that no block runs and no value varies until it sees otherwise, so it finds constants
+ * that a loop carries around, which one walk in dominator order cannot:
+ *
+ *     %x = OpPhi %int %one %entry %y %latch          ; both are 1
+ *     %y = OpIMul %int %x %x
+ *
+ * It replaces values only. The branches that this decides are left to eliminate-dead-branches.
+ *
+ * Cost: linear. A value changes at most three times, and a block's exits twice.
+ */
+#include "ir/analysis.h"
+#include "ir/edit.h"
+#include "ir/fold_lanes.h"
+#include "passes/catalog.h"
+
+#include <string.h>
+
+/* A value is UNSEEN, then an OpUndef, a constant, or VARIES. A block is UNSEEN until it runs; then
+ * it is NO_EXIT, the label of its only exit, or VARIES. */
+#define UNSEEN 0
+#define NO_EXIT (UINT32_MAX - 1)
+#define VARIES UINT32_MAX
+
+typedef struct propagation {
+    ir_module *module;
+    ir_folder *folder;
+    ir_map *states;
+    ir_words changed; /* values and labels whose users have yet to be told */
+    ir_blocks reached;
+    ir_words operands;
+} propagation;
+
+static uint32_t value_of(const propagation *state, ir_id id)
+{
+    const ir_inst *def = ir_def(state->module, id);
+    if (def->block && def->op != SpvOpFunctionParameter && def->op != SpvOpFunction)
+        return ir_map_get(state->states, id);
+    bool is_known =
+        ir_is_fixed_constant(def) || def->op == SpvOpUndef || def->op == SpvOpExtInstImport;
+    return is_known ? id : VARIES;
+}
+
+/* A module may declare one constant twice, and after freezing it usually does. */
+static bool same_constant(ir_module *module, ir_id first, ir_id second)
+{
+    ir_lanes left;
+    ir_lanes right;
+    return ir_read_lanes(module, first, &left) && ir_read_lanes(module, second, &right) &&
+           memcmp(left.bits, right.bits, left.shape.count * sizeof *left.bits) == 0;
+}
+
+static void meet(propagation *state, const ir_inst *inst, uint32_t value)
+{
+    ir_module *module = state->module;
+    uint32_t old = ir_map_get(state->states, inst->result);
+    if (value == UNSEEN || value == old || old == VARIES)
+        return;
+    if (old != UNSEEN && value != VARIES) {
+        if (ir_op_of(module, value) == SpvOpUndef || same_constant(module, old, value))
+            return;
+        value = ir_op_of(module, old) == SpvOpUndef ? value : VARIES;
+    }
+    ir_map_set(state->states, inst->result, value);
+    ir_push(module, &state->changed, inst->result);
+}
+
+static void visit_phi_edge(propagation *state, const ir_inst *phi, uint32_t index)
+{
+    uint32_t exit = ir_map_get(state->states, ir_arg(state->module, phi, index | 1));
+    if (exit == VARIES || exit == ir_block_id(phi->block))
+        meet(state, phi, value_of(state, ir_arg(state->module, phi, index & ~1U)));
+}
+
+static uint32_t evaluate(propagation *state, const ir_inst *inst)
+{
+    ir_module *module = state->module;
+    if (!ir_has_trait(inst, IR_PURE | IR_GUARDED | IR_EXTENDED))
+        return VARIES;
+    uint64_t condition = 0;
+    if (inst->op == SpvOpSelect) {
+        uint32_t selector = value_of(state, ir_arg(module, inst, 0));
+        if (selector != UNSEEN && selector != VARIES &&
+            ir_scalar_bits(module, selector, &condition))
+            return value_of(state, ir_arg(module, inst, condition ? 1 : 2));
+    }
+    state->operands.count = 0;
+    for (uint32_t index = 0; index < inst->count; index++) {
+        uint32_t operand = inst->operands[index];
+        if (ir_operand_is_id(inst, index)) {
+            operand = value_of(state, ir_resolve(module, operand));
+            if (operand == UNSEEN || operand == VARIES)
+                return operand;
+        }
+        ir_push(module, &state->operands, operand);
+    }
+    ir_spend(module, inst->count);
+    ir_id folded = inst->count ? ir_fold_inst(state->folder, inst, state->operands.items) : 0;
+    return folded ? folded : VARIES;
+}
+
+static uint32_t find_exit(const propagation *state, const ir_inst *terminator)
+{
+    ir_module *module = state->module;
+    if (terminator->op != SpvOpBranchConditional && terminator->op != SpvOpSwitch)
+        return VARIES;
+    uint32_t selector = value_of(state, ir_arg(module, terminator, 0));
+    uint64_t bits = 0;
+    if (selector == UNSEEN)
+        return NO_EXIT;
+    if (selector == VARIES || !ir_scalar_bits(module, selector, &bits))
+        return VARIES;
+    if (terminator->op == SpvOpBranchConditional)
+        return ir_arg(module, terminator, bits ? 1 : 2);
+    uint32_t width = ir_scalar_width(module, ir_type_of(module, selector));
+    uint32_t literal_words = width > 32 ? 2 : 1;
+    for (uint32_t at = 2; at + literal_words < terminator->count; at += literal_words + 1) {
+        uint64_t high = width > 32 ? terminator->operands[at + 1] : 0;
+        if (((high << 32 | terminator->operands[at]) & ir_width_mask(width)) == bits)
+            return ir_arg(module, terminator, at + literal_words);
+    }
+    return ir_arg(module, terminator, 1);
+}
+
+static void reach(propagation *state, ir_block *block)
+{
+    if (ir_map_get(state->states, ir_block_id(block)) != UNSEEN)
+        return;
+    ir_map_set(state->states, ir_block_id(block), NO_EXIT);
+    ir_push(state->module, &state->reached, block);
+}
+
+static void visit_terminator(propagation *state, const ir_inst *terminator)
+{
+    const ir_block *block = terminator->block;
+    uint32_t old = ir_map_get(state->states, ir_block_id(block));
+    uint32_t exit = old == VARIES ? VARIES : find_exit(state, terminator);
+    if (exit == old)
+        return;
+    exit = old == NO_EXIT ? exit : VARIES;
+    ir_map_set(state->states, ir_block_id(block), exit);
+    ir_push(state->module, &state->changed, ir_block_id(block));
+    for (uint32_t index = 0; index < block->succ_count; index++) {
+        if (exit == VARIES || exit == ir_block_id(block->succs[index]))
+            reach(state, block->succs[index]);
+    }
+}
+
+static void visit(propagation *state, const ir_inst *inst)
+{
+    if (ir_has_trait(inst, IR_TERMINATOR))
+        visit_terminator(state, inst);
+    else if (inst->result && ir_map_get(state->states, inst->result) != VARIES)
+        meet(state, inst, evaluate(state, inst));
+}
+
+static void propagate(propagation *state, ir_function *function)
+{
+    reach(state, ir_entry_block(function));
+    while (state->reached.count || state->changed.count) {
+        if (state->changed.count) {
+            ir_for_each_use(use, state->module, ir_pop(&state->changed)) {
+                if (use->inst->op == SpvOpPhi)
+                    visit_phi_edge(state, use->inst, use->index);
+                else if (ir_map_get(state->states, ir_block_id(use->inst->block)) != UNSEEN)
+                    visit(state, use->inst);
+            }
+            continue;
+        }
+        ir_block *block = ir_pop(&state->reached);
+        ir_for_each_inst(inst, block) {
+            if (inst->op != SpvOpPhi)
+                visit(state, inst);
+        }
+    }
+}
+
+static void replace_constants(const propagation *state, ir_function *function)
+{
+    ir_module *module = state->module;
+    ir_for_each_block(block, function) {
+        ir_for_each_inst(inst, block) {
+            const ir_inst *value = ir_find_def(module, ir_map_get(state->states, inst->result));
+            if (value && ir_is_fixed_constant(value) && value->type == inst->type)
+                ir_replace(module, inst, value->result);
+        }
+    }
+}
+
+static void propagate_constants(pass_context *context, ir_function *function)
+{
+    ir_module *module = context->module;
+    uint32_t version = module->version;
+    ir_id first_new = module->bound;
+    propagation state = {.module = module, .folder = ir_folder_new(module)};
+    state.states = ir_map_new(module);
+    ir_analyze(function, IR_CFG);
+    ir_analyze_uses(function);
+    propagate(&state, function);
+    replace_constants(&state, function);
+
+    /* Guesses that proved wrong have left constants behind, and they are no change. */
+    ir_for_each_global_reverse(inst, module) {
+        if (inst->result < first_new)
+            break;
+        if (!ir_use_count(module, inst->result))
+            ir_remove(module, inst);
+    }
+    if (function->version <= version)
+        module->version = version;
+}
+
+const pass_info pass_ccp = {
+    .description = {"ccp", "Propagate constants through phis and branches", NULL},
+    .run_on_function = propagate_constants,
+    .needs_verified_input = true,
+};
