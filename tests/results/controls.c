@@ -24,18 +24,21 @@ Test(controls, both_forms_of_a_seed_agree)
     }
 }
 
-/* Turns one step of a hash, anywhere in the program, from a sum into a difference. Its result goes
- * no further than other hashes do, so the program stays defined. */
+/* Turns one step of a hash, anywhere in the program, from a sum into a difference. A hash may
+ * have any value, so the program stays defined. */
 static void plant_miscompile(cli_module module, uint64_t seed)
 {
     uint32_t *words = module.words;
+    uint32_t uint_type = 0;
     uint32_t multiplier = 0;
     size_t chosen = 0;
     size_t candidates = 0;
     for (size_t at = 5, next; at < module.word_count; at = next) {
         next = at + (words[at] >> SpvWordCountShift);
         SpvOp op = words[at] & SpvOpCodeMask;
-        if (op == SpvOpConstant && words[at + 3] == 31 && !multiplier)
+        if (op == SpvOpTypeInt && words[at + 3] == 0)
+            uint_type = words[at + 1];
+        if (op == SpvOpConstant && words[at + 1] == uint_type && words[at + 3] == 31)
             multiplier = words[at + 2];
         if (op == SpvOpIMul && words[at + 4] == multiplier &&
             (words[next] & SpvOpCodeMask) == SpvOpIAdd &&
