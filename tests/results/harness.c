@@ -11,6 +11,12 @@
 
 static const cli_target vulkan = {.environment = "vulkan1.2"};
 
+/* LLVM's own optimizer would double the time that lavapipe takes. */
+__attribute__((constructor)) static void hurry_lavapipe(void)
+{
+    setenv("GALLIVM_PERF", "nopt", 0);
+}
+
 static uint64_t number_or(const char *name, uint64_t usual)
 {
     const char *text = getenv(name);
