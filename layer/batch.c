@@ -75,24 +75,20 @@ static void set_stages(void *info, const VkPipelineShaderStageCreateInfo *stages
     }
 }
 
-static void rewrite_code(layer_device *device, const layer_shader *shader,
-                         struct batch_stage *outcome)
+static void use_temporary_module(layer_device *device, VkPipelineShaderStageCreateInfo *stage,
+                                 struct batch_stage *outcome)
 {
-    layer_rewrite rewrite;
-    rewrite_shader(device, shader, &rewrite);
-    outcome->captured = rewrite.captured;
-
-    /* The module may outlive this call, and the program's allocator may not be used then. */
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = rewrite.size,
-                                     .pCode = rewrite.code};
-    if (rewrite.changed && device->next.CreateShaderModule(device->handle, &info, NULL,
-                                                           &outcome->temporary) != VK_SUCCESS) {
+                                     .codeSize = outcome->rewrite.size,
+                                     .pCode = outcome->rewrite.code};
+    /* The module may outlive this call, and the program's allocator may not be used then. */
+    VkShaderModule module;
+    if (device->next.CreateShaderModule(device->handle, &info, NULL, &module) == VK_SUCCESS) {
+        stage->module = outcome->temporary = module;
+    } else {
         report_setback(device->instance, "the driver refused a rewritten module");
-        outcome->temporary = VK_NULL_HANDLE;
-        outcome->captured.variant = 0;
+        outcome->rewrite.captured.variant = 0;
     }
-    rewrite_release(&rewrite);
 }
 
 static void rewrite_stage(layer_device *device, shader_route route,
@@ -103,16 +99,21 @@ static void rewrite_stage(layer_device *device, shader_route route,
     const VkShaderModuleCreateInfo *chained = stage_inline_code(stage);
     remembered_module *module =
         specialized ? handle_map_find(&device->modules, HANDLE_KEY(stage->module)) : NULL;
+    if (!chained && !module)
+        return;
 
-    if (chained)
-        rewrite_code(device, &(layer_shader){route, chained->pCode, chained->codeSize, specialized},
-                     outcome);
-    else if (module)
-        rewrite_code(device, &(layer_shader){route, module->code, module->size, specialized},
-                     outcome);
+    layer_shader shader = {route, chained ? chained->pCode : module->code,
+                           chained ? chained->codeSize : module->size, specialized};
+    layer_rewrite *rewrite = &outcome->rewrite;
+    rewrite_shader(device, &shader, rewrite);
     handle_value_release(module);
-    if (outcome->temporary)
-        stage->module = outcome->temporary;
+
+    if (rewrite->changed && chained)
+        outcome->chain = stage_chain_with_code(stage->pNext, rewrite->code, rewrite->size);
+    if (outcome->chain)
+        stage->pNext = outcome->chain;
+    else if (rewrite->changed)
+        use_temporary_module(device, stage, outcome);
 }
 
 static void destroy_batch(void *value)
@@ -122,6 +123,8 @@ static void destroy_batch(void *value)
     for (size_t i = 0; i < batch->stage_count; i++) {
         if (batch->outcomes[i].temporary)
             device->next.DestroyShaderModule(device->handle, batch->outcomes[i].temporary, NULL);
+        free(batch->outcomes[i].chain);
+        rewrite_release(&batch->outcomes[i].rewrite);
     }
     capture_end_call(batch->deferred_call, VK_OPERATION_DEFERRED_KHR, NULL);
     free(batch->infos);
@@ -200,7 +203,7 @@ static capture_code code_of_stage(void *user, uint32_t element, uint32_t stage)
 {
     const pipeline_batch *batch = user;
     size_t index = batch->first_stage[element] + stage;
-    return index < batch->first_stage[element + 1] ? batch->outcomes[index].captured
+    return index < batch->first_stage[element + 1] ? batch->outcomes[index].rewrite.captured
                                                    : (capture_code){0};
 }
 

@@ -1,7 +1,9 @@
 /* A copy of one call's pipeline create infos, with rewritten stages.
  *
- * A stage whose code changes gets a temporary module, which overrides any code chained to it. So
- * the program's chains are shared as they are, unknown structs included.
+ * Chained code stays chained: the structs up to it are copied, and those after it are shared. A
+ * specialized module, or code behind a struct that cannot be copied, becomes a temporary module,
+ * which overrides the chain. That is the second choice for chained code, because the validation
+ * layer 1.4.341 crashes on a ray-tracing stage that has both.
  */
 #ifndef LAYER_BATCH_H
 #define LAYER_BATCH_H
@@ -15,7 +17,8 @@ typedef struct pipeline_batch {
     void *infos;
     VkPipelineShaderStageCreateInfo *stages; /* of all the infos, one after another */
     struct batch_stage {
-        capture_code captured;
+        layer_rewrite rewrite;
+        void *chain;
         VkShaderModule temporary;
     } * outcomes;        /* beside `stages` */
     size_t *first_stage; /* of each info, and then the end */

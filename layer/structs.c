@@ -1,6 +1,9 @@
 /* Vulkan's rules on which parts of a create info count. */
 #include "layer/structs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 const void *chain_find(const void *next, VkStructureType type)
 {
     const VkBaseInStructure *node = next;
@@ -65,4 +68,64 @@ const VkShaderModuleCreateInfo *stage_inline_code(const VkPipelineShaderStageCre
 {
     return stage->module ? NULL
                          : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+}
+
+/* Whatever may be chained to a stage that has code. */
+typedef union stage_node {
+    VkBaseInStructure base;
+    VkShaderModuleCreateInfo code;
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size;
+    VkPipelineRobustnessCreateInfoEXT robustness;
+    VkDebugUtilsObjectNameInfoEXT name;
+    VkShaderModuleValidationCacheCreateInfoEXT validation_cache;
+#ifdef VK_EXT_descriptor_heap
+    VkShaderDescriptorSetAndBindingMappingInfoEXT mappings;
+#endif
+} stage_node;
+
+static size_t stage_node_size(VkStructureType type)
+{
+    const stage_node *node = NULL;
+    switch (type) {
+    case VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO:
+        return sizeof node->code;
+    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO:
+        return sizeof node->subgroup_size;
+    case VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT:
+        return sizeof node->robustness;
+    case VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT:
+        return sizeof node->name;
+    case VK_STRUCTURE_TYPE_SHADER_MODULE_VALIDATION_CACHE_CREATE_INFO_EXT:
+        return sizeof node->validation_cache;
+#ifdef VK_EXT_descriptor_heap
+    case VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT:
+        return sizeof node->mappings;
+#endif
+    default:
+        return 0;
+    }
+}
+
+void *stage_chain_with_code(const void *next, const void *code, size_t size)
+{
+    size_t before = 0;
+    const VkBaseInStructure *node = next;
+    for (; node->sType != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO; node = node->pNext) {
+        if (stage_node_size(node->sType) == 0)
+            return NULL;
+        before++;
+    }
+    stage_node *copies = calloc(before + 1, sizeof *copies);
+    if (!copies)
+        return NULL;
+
+    node = next;
+    for (size_t i = 0; i <= before; i++, node = node->pNext) {
+        memcpy(&copies[i], node, stage_node_size(node->sType));
+        if (i < before)
+            copies[i].base.pNext = &copies[i + 1].base;
+    }
+    copies[before].code.pCode = code;
+    copies[before].code.codeSize = size;
+    return copies;
 }

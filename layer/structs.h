@@ -23,4 +23,9 @@ uint32_t pipeline_graphics_stage_count(const VkGraphicsPipelineCreateInfo *info)
 /* The code chained into a stage, or NULL if there is none or a module overrides it. */
 const VkShaderModuleCreateInfo *stage_inline_code(const VkPipelineShaderStageCreateInfo *stage);
 
+/* A stage's chain in which `code` stands in for the chained code: one block, for the caller to
+ * free, that leads on to the rest of the program's chain. NULL if memory ran out, or if a struct of
+ * unknown size comes before the code. */
+void *stage_chain_with_code(const void *next, const void *code, size_t size);
+
 #endif

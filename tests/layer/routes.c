@@ -106,7 +106,8 @@ Test(routes, the_original_follows_a_rewrite_that_the_driver_refuses)
 {
     mock.driver->accepted_size = size_of(original);
     cr_assert(goes_down_as(&mock, original, original));
-    VkComputePipelineCreateInfo info = compute_info(VK_NULL_HANDLE, &code);
+    VkBaseInStructure unknown = {UNKNOWN_TYPE, (const void *)&code};
+    VkComputePipelineCreateInfo info = compute_info(VK_NULL_HANDLE, &unknown);
     cr_assert(pipeline_gets(mock.device, &info, original));
     cr_assert_eq(count_in(logged(), "the driver refused a rewritten module"), 2);
 }
@@ -128,6 +129,24 @@ Test(routes, chained_code_behind_an_unknown_struct)
     cr_assert_eq(seen->allocator, some_allocator());
     assert_stages(mock.device, pipeline, &rewritten, 1);
     test_assert_contains(logged(), test_format("shader %s compute stage: ", hash_of(original)));
+}
+
+Test(routes, chained_code_behind_known_structs_stays_chained_and_keeps_the_tail)
+{
+    VkBaseInStructure tail = {.sType = UNKNOWN_TYPE};
+    code.pNext = &tail;
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        read_only(&code, sizeof code), 32};
+    VkComputePipelineCreateInfo info =
+        compute_info(VK_NULL_HANDLE, read_only(&subgroup, sizeof subgroup));
+    VkPipeline pipeline;
+    cr_assert_eq(vkCreateComputePipelines(mock.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+                 VK_SUCCESS);
+    const mock_pipeline *seen = (const mock_pipeline *)pipeline;
+    cr_assert_eq(seen->subgroup_size, 32);
+    cr_assert_eq(seen->stages[0]->next, &tail);
+    assert_stages(mock.device, pipeline, &rewritten, 1);
 }
 
 Test(routes, a_module_overrides_chained_code)
@@ -260,14 +279,17 @@ Test(routes, nvidia_ray_tracing)
     assert_stages(mock.device, pipeline, &rewritten, 1);
 }
 
+/* The first stage's code can stay chained, and the second's needs a temporary module. */
 static VkResult create_rays(VkDeferredOperationKHR operation, VkPipeline *pipeline)
 {
-    static VkPipelineShaderStageCreateInfo stage;
+    static const VkBaseInStructure unknown = {UNKNOWN_TYPE, (const void *)&code};
+    static VkPipelineShaderStageCreateInfo stages[2];
     static const VkRayTracingPipelineCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
-        .stageCount = 1,
-        .pStages = &stage};
-    stage = compute_info(VK_NULL_HANDLE, &code).stage;
+        .stageCount = 2,
+        .pStages = stages};
+    stages[0] = compute_info(VK_NULL_HANDLE, &code).stage;
+    stages[1] = compute_info(VK_NULL_HANDLE, &unknown).stage;
     return COMMAND(mock.device, CreateRayTracingPipelinesKHR)(
         mock.device, operation, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
 }
@@ -284,7 +306,7 @@ static void defer_twice(void)
                      VK_NOT_READY);
         cr_assert_eq(mock.driver->live_modules, 1);
         COMMAND(device, DeferredOperationJoinKHR)(device, operation);
-        assert_stages(device, pipeline, &rewritten, 1);
+        assert_stages(device, pipeline, (cli_module[]){rewritten, rewritten}, 2);
     }
     COMMAND(device, DestroyDeferredOperationKHR)(device, operation, NULL);
     cr_assert_eq(mock.driver->live_modules, 0);
@@ -309,14 +331,14 @@ Test(routes, ray_tracing_that_is_not_deferred_keeps_nothing)
 {
     VkPipeline pipeline;
     cr_assert_eq(create_rays(VK_NULL_HANDLE, &pipeline), VK_SUCCESS);
-    assert_stages(mock.device, pipeline, &rewritten, 1);
+    assert_stages(mock.device, pipeline, (cli_module[]){rewritten, rewritten}, 2);
 
     VkDeferredOperationKHR operation;
     COMMAND(mock.device, CreateDeferredOperationKHR)(mock.device, NULL, &operation);
     mock.driver->declines_to_defer = true;
     cr_assert_eq(create_rays(operation, &pipeline), VK_OPERATION_NOT_DEFERRED_KHR);
     cr_assert_eq(mock.driver->live_modules, 0);
-    assert_stages(mock.device, pipeline, &rewritten, 1);
+    assert_stages(mock.device, pipeline, (cli_module[]){rewritten, rewritten}, 2);
     COMMAND(mock.device, DestroyDeferredOperationKHR)(mock.device, operation, NULL);
 }
 

@@ -155,7 +155,7 @@ static void create_device_with(driver *gpu, device_request *request)
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
 
-static void create_device(driver *gpu)
+static void create_device(driver *gpu, bool ray_tracing)
 {
     device_request request = {.offered_count = MAX_DRIVER_EXTENSIONS,
                               .features.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -186,6 +186,13 @@ static void create_device(driver *gpu)
         request_extension(&request, VK_EXT_SHADER_OBJECT_EXTENSION_NAME, &objects,
                           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
 #endif
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {0};
+    if (ray_tracing &&
+        request_extension(&request, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, &rays,
+                          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR)) {
+        request_extension(&request, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, NULL, 0);
+        request_extension(&request, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, NULL, 0);
+    }
     create_device_with(gpu, &request);
 }
 
@@ -279,7 +286,7 @@ driver *driver_open(const driver_options *options)
 
     create_instance(gpu, options ? options : &(driver_options){0});
     gpu->physical_device = find_software_device(gpu->instance);
-    create_device(gpu);
+    create_device(gpu, options && options->ray_tracing);
     create_buffer(gpu);
     create_layouts(gpu);
     create_descriptor_set(gpu);

@@ -21,6 +21,7 @@ typedef struct driver_options {
     const char *passes;          /* NULL for the layer's default */
     const char *const *settings; /* pairs such as "VK_WHITTLE_VERIFY", "1", then NULL */
     bool validation;             /* the Khronos layer, below ours */
+    bool ray_tracing;            /* enable its pipelines, if the driver has them */
 } driver_options;
 
 /* How a shader reaches the driver. */
@@ -61,6 +62,7 @@ typedef struct driver_shader {
     const char *entry_point;                    /* NULL for "main" */
     const VkSpecializationInfo *specialization; /* may be NULL */
     driver_route route;
+    bool in_library; /* a fragment shader's pipeline is linked from libraries */
 } driver_shader;
 
 typedef struct driver_buffer {
@@ -83,7 +85,7 @@ VkResult driver_run_compute(driver *gpu, const driver_shader *shader, driver_buf
 
 /* Covers an image, cleared to 0, with a fragment shader that writes a uvec4 at location 0. It may
  * read the same buffer, and at binding 1 a 2D texture of whole floats below 256, whose mip levels
- * differ. By the module route. */
+ * differ. By the module or the inline route. */
 VkResult driver_run_fragment(driver *gpu, const driver_shader *shader, driver_buffer *pixels);
 
 /* The index of the first word that differs, or -1. */

@@ -8,7 +8,8 @@
 enum {
     TEXTURE_SIDE = 8,
     TEXTURE_LEVELS = 3,
-    CHANNELS = 4
+    CHANNELS = 4,
+    LIBRARY_COUNT = 4
 };
 
 typedef struct picture {
@@ -21,6 +22,7 @@ struct driver_canvas {
     picture target, texture;
     VkSampler sampler;
     VkShaderModule vertex_shader;
+    VkPipeline libraries[LIBRARY_COUNT]; /* they must outlive what was linked from them */
 };
 
 static const VkFormat target_format = VK_FORMAT_R32G32B32A32_UINT;
@@ -155,10 +157,17 @@ static void create_canvas(driver *gpu)
     free(vertex.words);
 }
 
+static void destroy_libraries(driver *gpu)
+{
+    for (size_t i = 0; i < LIBRARY_COUNT; i++)
+        vkDestroyPipeline(gpu->device, gpu->canvas->libraries[i], NULL);
+}
+
 void driver_canvas_destroy(driver *gpu)
 {
     if (!gpu->canvas)
         return;
+    destroy_libraries(gpu);
     vkDestroyShaderModule(gpu->device, gpu->canvas->vertex_shader, NULL);
     vkDestroySampler(gpu->device, gpu->canvas->sampler, NULL);
     destroy_picture(gpu, &gpu->canvas->texture);
@@ -166,8 +175,42 @@ void driver_canvas_destroy(driver *gpu)
     free(gpu->canvas);
 }
 
+/* Makes a library of each subset of `whole`, and links them. */
+static VkResult create_through_libraries(driver *gpu, const VkGraphicsPipelineCreateInfo *whole,
+                                         VkPipeline *pipeline)
+{
+    VkGraphicsPipelineLibraryCreateInfoEXT subsets[LIBRARY_COUNT];
+    VkGraphicsPipelineCreateInfo parts[LIBRARY_COUNT];
+    VkPipelineDepthStencilStateCreateInfo depth = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+    for (uint32_t i = 0; i < LIBRARY_COUNT; i++) {
+        /* In the order of their bits: vertex input, the two with shaders, fragment output. */
+        bool has_shader = i == 1 || i == 2;
+        subsets[i] = (VkGraphicsPipelineLibraryCreateInfoEXT){
+            VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+            i == 3 ? (void *)whole->pNext : NULL, 1U << i};
+        parts[i] = *whole;
+        parts[i].pNext = &subsets[i];
+        parts[i].flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        parts[i].stageCount = has_shader;
+        parts[i].pStages = has_shader ? &whole->pStages[i - 1] : NULL;
+        parts[i].pDepthStencilState = &depth;
+    }
+    destroy_libraries(gpu);
+    VkResult status = vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, LIBRARY_COUNT, parts,
+                                                NULL, gpu->canvas->libraries);
+    if (status != VK_SUCCESS)
+        return status;
+
+    VkPipelineLibraryCreateInfoKHR libraries = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                                NULL, LIBRARY_COUNT, gpu->canvas->libraries};
+    VkGraphicsPipelineCreateInfo linked = {
+        .sType = whole->sType, .pNext = &libraries, .layout = whole->layout};
+    return vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &linked, NULL, pipeline);
+}
+
 static VkResult create_pipeline(driver *gpu, const VkPipelineShaderStageCreateInfo stages[2],
-                                VkPipeline *pipeline)
+                                bool in_library, VkPipeline *pipeline)
 {
     VkPipelineVertexInputStateCreateInfo input = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
@@ -205,6 +248,8 @@ static VkResult create_pipeline(driver *gpu, const VkPipelineShaderStageCreateIn
                                          .pMultisampleState = &samples,
                                          .pColorBlendState = &blend,
                                          .layout = gpu->pipeline_layout};
+    if (in_library)
+        return create_through_libraries(gpu, &info, pipeline);
     return vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
 }
 
@@ -245,11 +290,15 @@ VkResult driver_run_fragment(driver *gpu, const driver_shader *shader, driver_bu
     };
     stages[0].module = gpu->canvas->vertex_shader;
     VkShaderModuleCreateInfo module = driver_module_info(shader);
-    VkResult status = vkCreateShaderModule(gpu->device, &module, NULL, &stages[1].module);
+    VkResult status = VK_SUCCESS;
+    if (shader->route == DRIVER_INLINE)
+        stages[1].pNext = &module;
+    else
+        status = vkCreateShaderModule(gpu->device, &module, NULL, &stages[1].module);
     if (status != VK_SUCCESS)
         return status;
     VkPipeline pipeline;
-    status = create_pipeline(gpu, stages, &pipeline);
+    status = create_pipeline(gpu, stages, shader->in_library, &pipeline);
     vkDestroyShaderModule(gpu->device, stages[1].module, NULL);
     if (status != VK_SUCCESS)
         return status;

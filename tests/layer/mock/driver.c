@@ -63,7 +63,7 @@ static mock_code *code_of(const VkPipelineShaderStageCreateInfo *stage)
     for (const VkBaseInStructure *node = stage->pNext; node; node = node->pNext) {
         const VkShaderModuleCreateInfo *chained = (const void *)node;
         if (node->sType == VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)
-            return copy_code(chained->pCode, chained->codeSize, stage->pNext);
+            return copy_code(chained->pCode, chained->codeSize, chained->pNext);
     }
     return NULL;
 }
@@ -82,8 +82,13 @@ static mock_pipeline *build(const mock_device *device, const void *any_info)
     mock_pipeline *pipeline = calloc(1, sizeof *pipeline);
     pipeline->next = info.pNext;
     pipeline->stage_count = device->ignores_stages ? 0 : info.stageCount;
-    for (uint32_t i = 0; i < pipeline->stage_count; i++)
+    for (uint32_t i = 0; i < pipeline->stage_count; i++) {
+        const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *first = info.pStages[i].pNext;
+        if (first && ((const VkBaseInStructure *)first)->sType ==
+                         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO)
+            pipeline->subgroup_size = first->requiredSubgroupSize;
         pipeline->stages[i] = code_of(&info.pStages[i]);
+    }
     return pipeline;
 }
 

@@ -15,7 +15,7 @@ enum {
 
 /* A VkShaderModule or a VkShaderEXT. */
 typedef struct mock_code {
-    const void *next; /* the chain that came with it */
+    const void *next; /* the chain of the stage that named it, or what follows chained code */
     const void *given;
     const VkAllocationCallbacks *allocator;
     unsigned creations;
@@ -27,6 +27,7 @@ typedef struct mock_code {
 typedef struct mock_pipeline {
     const void *next;
     const VkAllocationCallbacks *allocator;
+    uint32_t subgroup_size; /* if that struct leads a stage's chain */
     uint32_t stage_count;
     mock_code *stages[MOCK_MAX_STAGES]; /* NULL for a stage without code */
 } mock_pipeline;
