@@ -83,18 +83,21 @@ static void freeze_operation(ir_module *module, ir_folder *folder, ir_inst *inst
     }
 }
 
-/* Drivers put up with an empty array that a specialization makes, but not with a declared one. */
-static void check_length(ir_module *module, const ir_inst *array)
+/* Drivers put up with an empty array that a specialization makes, but none may be declared. So such
+ * a length stays a specialization constant, without a SpecId. */
+static void keep_array_valid(ir_module *module, ir_inst *array)
 {
     const ir_inst *length = ir_arg_def(module, array, 1);
     uint64_t bits = 0;
-    if (!ir_scalar_bits(module, length->result, &bits))
+    if (length->op != SpvOpConstant || !ir_scalar_bits(module, length->result, &bits))
         return;
     const ir_inst *type = ir_def(module, length->type);
-    bool negative =
-        type->op == SpvOpTypeInt && type->operands[1] && bits >> (type->operands[0] - 1);
-    IR_REQUIRE(module, bits && !negative, "with these values, the array %%%u has a length below 1",
-               array->result);
+    bool is_signed = type->op == SpvOpTypeInt && type->operands[1];
+    if (bits && !(is_signed && bits >> (type->operands[0] - 1)))
+        return;
+    const ir_inst *copy = ir_insert(module, array, SpvOpSpecConstant, length->type, 0,
+                                    length->operands, length->count);
+    ir_set_arg(module, array, 1, copy->result);
 }
 
 enum {
@@ -126,7 +129,7 @@ static void freeze(pass_context *context)
         else if (inst->op == OP_SPEC_CONSTANT_REPLICATE)
             freeze_composite(module, inst, (SpvOp)OP_CONSTANT_REPLICATE);
         else if (inst->op == SpvOpTypeArray)
-            check_length(module, inst);
+            keep_array_valid(module, inst);
     }
 }
 
