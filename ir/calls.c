@@ -16,12 +16,12 @@ typedef struct call_walk {
     ir_functions pending, finished;
 } call_walk;
 
-/* Debug info that names a function does not keep it. */
 static void push_named_functions(call_walk *walk, ir_inst *list)
 {
     ir_module *module = walk->module;
     ir_for_each_in_list(inst, list) {
-        if (ir_has_trait(inst, IR_PURE | IR_TERMINATOR | IR_CHAIN) || ir_is_debug(module, inst))
+        if (ir_has_trait(inst, IR_PURE | IR_TERMINATOR | IR_CHAIN) ||
+            ir_is_debug_op(module, inst, IR_DEBUG_FUNCTION_DEFINITION))
             continue;
         ir_for_each_id_operand(index, inst) {
             const ir_inst *def = ir_arg_def(module, inst, index);

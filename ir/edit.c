@@ -278,6 +278,14 @@ void ir_remove_operands(ir_module *module, ir_inst *inst, uint32_t first, uint32
     ir_scratch_release(module, mark);
 }
 
+static void forward(ir_module *module, ir_id old, ir_id id)
+{
+    module->ids[id].uses += module->ids[old].uses;
+    module->ids[old].uses = 0;
+    module->ids[old].forward = id;
+    module->has_forwards = true;
+}
+
 void ir_replace(ir_module *module, ir_inst *inst, ir_id id)
 {
     ir_id old = inst->result;
@@ -290,10 +298,7 @@ void ir_replace(ir_module *module, ir_inst *inst, ir_id id)
         ir_def(module, id)->block)
         ir_decorate(module, id, SpvDecorationNonUniform);
     ir_remove(module, inst);
-    module->ids[id].uses += module->ids[old].uses;
-    module->ids[old].uses = 0;
-    module->ids[old].forward = id;
-    module->has_forwards = true;
+    forward(module, old, id);
     module->forwards_global |= !inst->block;
 }
 
@@ -372,6 +377,12 @@ void ir_block_remove(ir_block *block)
 {
     remove_contents(block->function->module, block);
     unlink_block(block);
+}
+
+void ir_block_replace(ir_block *block, const ir_block *by)
+{
+    ir_block_remove(block);
+    forward(block->function->module, ir_block_id(block), ir_block_id(by));
 }
 
 ir_function *ir_function_append(ir_module *module, ir_id return_type, ir_id id, ir_id type)

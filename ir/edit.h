@@ -59,6 +59,9 @@ void ir_block_move(ir_block *block, ir_block *before);
 /* With its instructions. Phis and branches that name it are the caller's to mend. */
 void ir_block_remove(ir_block *block);
 
+/* The same, but what names it will name `by`, as after ir_replace. */
+void ir_block_replace(ir_block *block, const ir_block *by);
+
 /* An open function with no parameters or blocks, at the end of the module. */
 ir_function *ir_function_append(ir_module *module, ir_id return_type, ir_id id, ir_id type);
 void ir_function_remove(ir_function *function);

@@ -34,6 +34,16 @@ bool ir_is_debug(ir_module *module, const ir_inst *inst)
            (module->has_debug_info && ir_ext_set(module, inst) == IR_SET_DEBUG_INFO);
 }
 
+bool ir_is_block_local(ir_module *module, const ir_inst *inst)
+{
+    if (inst->op != SpvOpLoad)
+        return inst->op == SpvOpSampledImage || inst->op == SpvOpImage;
+    SpvOp type = ir_op_of(module, inst->type);
+    return (type == SpvOpTypeImage || type == SpvOpTypeSampler || type == SpvOpTypeSampledImage) &&
+           ir_storage_class(module, ir_arg_def(module, inst, 0)->type) ==
+               SpvStorageClassUniformConstant;
+}
+
 static bool derives_pointer(const ir_inst *inst)
 {
     return ir_has_trait(inst, IR_CHAIN) || inst->op == SpvOpCopyObject ||

@@ -39,6 +39,10 @@ typedef enum ir_effect {
 
 ir_effect ir_effect_of(ir_module *module, const ir_inst *inst);
 
+/* Whether it makes an image, a sampler or a sampled image, which drivers expect in the block of
+ * their users. Such an instruction can always be repeated there. */
+bool ir_is_block_local(ir_module *module, const ir_inst *inst);
+
 /* Follows access chains and copies to what they start from: a variable, a parameter, a phi... */
 ir_inst *ir_pointer_base(ir_module *module, ir_id pointer);
 

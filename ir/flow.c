@@ -125,14 +125,24 @@ static void restate_debug_markers(ir_module *module, ir_block *from, ir_inst *be
     }
 }
 
-void ir_localize_sampled_images(ir_module *module, ir_inst *inst)
+// NOLINTNEXTLINE(misc-no-recursion): a sampled image is made of handles, which are loaded
+static void localize_handles(ir_module *module, ir_inst *inst, uint32_t depth)
 {
     ir_for_each_id_operand(index, inst) {
         const ir_inst *def = ir_find_def(module, ir_arg(module, inst, index));
-        if (def && def->op == SpvOpSampledImage && def->block != inst->block &&
-            inst->op != SpvOpPhi)
-            ir_set_arg(module, inst, index, ir_insert_clone(module, inst, def, 0, NULL)->result);
+        if (!def || def->block == inst->block || !ir_is_block_local(module, def))
+            continue;
+        ir_inst *clone = ir_insert_clone(module, inst, def, 0, NULL);
+        ir_set_arg(module, inst, index, clone->result);
+        if (depth < 3)
+            localize_handles(module, clone, depth + 1);
     }
+}
+
+void ir_localize_handles(ir_module *module, ir_inst *inst)
+{
+    if (inst->op != SpvOpPhi)
+        localize_handles(module, inst, 0);
 }
 
 ir_block *ir_block_split(ir_inst *first, ir_id id)
@@ -144,7 +154,7 @@ ir_block *ir_block_split(ir_inst *first, ir_id id)
         next = inst->next;
         ir_spend(module, 1);
         ir_move(module, inst, &rest->label);
-        ir_localize_sampled_images(module, inst);
+        ir_localize_handles(module, inst);
     }
     restate_debug_markers(module, block, rest->label.next);
     ir_successors_rename_pred(rest, block);

@@ -27,8 +27,8 @@ void ir_redirect(ir_block *block, const ir_block *from, const ir_block *to);
 /* Makes the terminator a plain branch and drops a selection's merge. Phis are left alone. */
 void ir_set_branch(ir_block *block, const ir_block *target);
 
-/* An OpSampledImage must share the block of its user. Copies those of `inst` that do not. */
-void ir_localize_sampled_images(ir_module *module, ir_inst *inst);
+/* Copies into its block those operands of `inst` that ir_is_block_local and are not there. */
+void ir_localize_handles(ir_module *module, ir_inst *inst);
 
 /* Moves `first` and all after it into a new block that follows, and returns that; `id` is unused,
  * or 0. The old block is left without a terminator. Source lines, debug scopes and sampled images

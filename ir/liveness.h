@@ -14,4 +14,16 @@ static inline bool ir_global_is_unused(ir_module *module, const ir_inst *inst)
            !ir_has_decoration(module, inst->result, SpvDecorationLinkageAttributes);
 }
 
+/* Whether an instruction of a function has no effect but its result. */
+bool ir_is_removable(ir_module *module, const ir_inst *inst);
+
+/* Removes those whose result is unused, and what only they used, but for cycles through phis. */
+void ir_remove_unused(ir_function *function);
+
+/* Takes out of every entry point's interface the ids that are keys of `variables`. */
+void ir_unlist_variables(ir_module *module, const ir_map *variables);
+
+/* For each id, how many entry points list it in their interface. */
+ir_map *ir_count_listings(ir_module *module);
+
 #endif

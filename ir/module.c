@@ -11,6 +11,10 @@ enum {
     WORK_FOR_ANY_MODULE = 20000000
 };
 
+enum {
+    GROWTH_FOR_ANY_MODULE = 4096
+};
+
 void ir_fail(ir_module *module, whittle_status status, const char *format, ...)
 {
     va_list arguments;
@@ -38,6 +42,7 @@ whittle_status ir_with_module(const uint32_t *words, size_t word_count,
 {
     ir_module module = {
         .work_left = WORK_FOR_ANY_MODULE + (uint64_t)WORK_PER_WORD * word_count,
+        .growth_left = GROWTH_FOR_ANY_MODULE + word_count / 2,
         .message = message,
     };
     message[0] = '\0';

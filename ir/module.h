@@ -89,7 +89,7 @@ struct ir_function {
 
     uint32_t version;         /* the module's version at the last edit; 0 if never edited */
     uint32_t settled_version; /* the pipeline's: at this version, */
-    uint64_t settled_passes;  /* these passes found nothing to do */
+    uint64_t settled_passes;  /* these passes have nothing more to do */
 
     uint8_t analyses;           /* those that are current */
     const char *not_structured; /* IR_CONSTRUCTS: NULL, or the rule that the function breaks */
@@ -125,6 +125,7 @@ typedef struct ir_module {
     size_t word_count; /* of the module as it now stands */
     uint32_t version;  /* grows with every edit */
     uint64_t work_left;
+    size_t growth_left; /* words that inlining and unrolling may still add */
 
     ir_section sections[IR_SECTION_COUNT];
     ir_function *first_function, *last_function;

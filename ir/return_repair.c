@@ -113,7 +113,7 @@ static ir_id restore(return_plan *plan, ir_inst *def, ir_inst *before, uint32_t 
     ir_for_each_id_operand(index, clone)
         ir_set_arg(module, clone, index,
                    restore(plan, ir_arg_def(module, clone, index), clone, depth + 1));
-    ir_localize_sampled_images(module, clone);
+    ir_localize_handles(module, clone);
     return clone->result;
 }
 // NOLINTEND(misc-no-recursion)

@@ -16,7 +16,7 @@ typedef struct pass_info {
     void (*run_on_module)(pass_context *context);
 
     /* Gets each function with a body, closed if nothing has opened it yet. It does not get one
-     * again that it left alone and that has not changed since. */
+     * again that no other pass has changed since. */
     void (*run_on_function)(pass_context *context, ir_function *function);
 
     /* It may assume that the module has passed ir_verify, and so that all functions are open. */

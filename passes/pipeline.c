@@ -22,19 +22,25 @@ void pass_decline(pass_context *context, const ir_function *function, const char
     report(context, (whittle_event){.kind = WHITTLE_PASS_DECLINED, .text = text});
 }
 
+static void note_version(ir_function *function)
+{
+    if (function->settled_version != function->version)
+        function->settled_passes = 0;
+    function->settled_version = function->version;
+}
+
 static void run_on_functions(pass_context *context, size_t index)
 {
     ir_module *module = context->module;
     uint64_t bit = UINT64_C(1) << index;
     ir_for_each_function(function, module) {
-        if (function->settled_version != function->version)
-            function->settled_passes = 0;
-        function->settled_version = function->version;
+        note_version(function);
         if (!function->block_count || (function->settled_passes & bit))
             continue;
         ir_mark mark = ir_scratch_mark(module);
         pass_at(index)->run_on_function(context, function);
         ir_scratch_release(module, mark);
+        note_version(function);
         function->settled_passes |= bit;
     }
 }

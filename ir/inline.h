@@ -1,0 +1,28 @@
+/* Inlining of one call. */
+#ifndef IR_INLINE_H
+#define IR_INLINE_H
+
+#include "ir/module.h"
+
+/* What a call's place must allow for. */
+typedef struct ir_callee {
+    bool has_single_exit; /* one reachable return outside all constructs; see ir_merge_returns */
+    bool may_abort;       /* a block ends in a kill or the like, which no continue construct may */
+    uint32_t depth;       /* of its deepest construct */
+    size_t words;
+} ir_callee;
+
+ir_callee ir_study_callee(ir_function *function);
+
+/* For a call that lies in `depth` constructs. */
+static inline bool ir_can_inline(const ir_callee *callee, bool in_continue, uint32_t depth)
+{
+    return callee->has_single_exit && !(callee->may_abort && in_continue) &&
+           depth + callee->depth < IR_MAX_NESTING;
+}
+
+/* Replaces the call with a copy of its callee, and leaves in `renamed` the ids of that copy. New
+ * ids come from ir_new_id. It splits the call's block, so take a block's calls last to first. */
+void ir_inline_call(ir_inst *call, ir_map *renamed);
+
+#endif
