@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
@@ -103,7 +104,8 @@ static ir_inst *pick_site(fuzzer *fuzz, fuzz_site site)
     const ir_words *ids = &fuzz->sites[site];
     if (!ids->count)
         return NULL;
-    ir_inst *inst = fuzz_find_inst(fuzz, (fuzz_field){ids->items[fuzz_random(fuzz, ids->count)], 0});
+    ir_inst *inst =
+        fuzz_find_inst(fuzz, (fuzz_field){ids->items[fuzz_random(fuzz, ids->count)], 0});
     if (!inst || site == FUZZ_AT_CALL)
         return inst;
     if (inst->op == SpvOpLabel)
@@ -120,7 +122,8 @@ static bool try_proposal(fuzz_job *job, uint32_t index, ir_inst *at)
         return false;
     fuzz_record record = {.kind = index};
     if (kind->fresh_count)
-        record.fresh = (fuzz->module->bound + SPARE_IDS + ID_ROUNDING - 1) / ID_ROUNDING * ID_ROUNDING;
+        record.fresh =
+            (fuzz->module->bound + SPARE_IDS + ID_ROUNDING - 1) / ID_ROUNDING * ID_ROUNDING;
     for (uint32_t field = 0; field < FUZZ_MAX_FIELDS; field++) {
         if (kind->fields[field].choices)
             record.fields[field].value = fuzz_random(fuzz, fuzz_choice_count(&kind->fields[field]));
@@ -209,7 +212,8 @@ static whittle_status run(const uint32_t *words, size_t word_count, fuzz_job *jo
     variant->log.records = malloc((job->count + 1) * sizeof *variant->log.records);
     if (!variant->log.records)
         return refuse(variant, WHITTLE_NO_MEMORY, "the log could not be allocated");
-    whittle_status status = ir_with_module(words, word_count, NULL, transform, job, variant->message);
+    whittle_status status =
+        ir_with_module(words, word_count, NULL, transform, job, variant->message);
     if (status > WHITTLE_UNCHANGED)
         return status;
     return variant->words ? WHITTLE_CHANGED : WHITTLE_UNCHANGED;

@@ -83,7 +83,8 @@ __attribute__((format(printf, 2, 3))) static bool reject(parser *state, const ch
     va_list arguments;
     va_start(arguments, format);
     int length = snprintf(state->message, WHITTLE_MESSAGE_SIZE, "line %zu: ", state->line_number);
-    (void)vsnprintf(state->message + length, WHITTLE_MESSAGE_SIZE - (size_t)length, format, arguments);
+    (void)vsnprintf(state->message + length, WHITTLE_MESSAGE_SIZE - (size_t)length, format,
+                    arguments);
     va_end(arguments);
     return false;
 }
@@ -216,7 +217,8 @@ static bool parse_record(parser *state, fuzz_record *record)
         while (index < count && !spells(name, infos[index].name))
             index++;
         if (index == count)
-            return reject(state, "%s has no field '%s'", kind->description.name, quote(state, name));
+            return reject(state, "%s has no field '%s'", kind->description.name,
+                          quote(state, name));
         if (given[index])
             return reject(state, "%s is given twice", infos[index].name);
         if (!parse_value(value, &infos[index], &fields[index]))
@@ -225,7 +227,8 @@ static bool parse_record(parser *state, fuzz_record *record)
     }
     for (uint32_t index = 0; index < count; index++) {
         if (!given[index])
-            return reject(state, "%s lacks its field %s", kind->description.name, infos[index].name);
+            return reject(state, "%s lacks its field %s", kind->description.name,
+                          infos[index].name);
     }
     memcpy(record->fields, fields, own_count * sizeof *fields);
     record->fresh = fields[own_count].value;
@@ -300,9 +303,9 @@ bool fuzz_parse_log(const char *text, size_t size, fuzz_log *log,
         take_line(&state, &rest);
         if (!has_more(&state))
             continue;
-        is_sound = has_header ? make_room(&state, log) &&
-                                    parse_record(&state, &log->records[log->count++])
-                              : parse_header(&state, log);
+        is_sound = has_header
+                       ? make_room(&state, log) && parse_record(&state, &log->records[log->count++])
+                       : parse_header(&state, log);
         has_header = true;
     }
     if (!has_header)

@@ -32,7 +32,8 @@ static bool ends_statement(const ir_inst *inst)
 void fuzz_propose_region(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 {
     bool by_statements = fuzz_random(fuzz, 2);
-    for (uint32_t steps = 0; by_statements && steps < MAX_PROPOSED_STEPS && !ends_statement(at); steps++)
+    for (uint32_t steps = 0; by_statements && steps < MAX_PROPOSED_STEPS && !ends_statement(at);
+         steps++)
         at = at->prev;
     uint32_t length = 1 + fuzz_random(fuzz, MAX_PROPOSED_STEPS);
     ir_inst *end = at;
@@ -62,7 +63,8 @@ static bool collect_block(fuzzer *fuzz, fuzz_region *region, ir_inst *inst)
 {
     ir_module *module = fuzz->module;
     for (; inst != region->to; inst = inst->next) {
-        if (region->insts.count == MAX_INSTS || (inst->op != SpvOpLabel && !fuzz_is_solitary(fuzz, inst)))
+        if (region->insts.count == MAX_INSTS ||
+            (inst->op != SpvOpLabel && !fuzz_is_solitary(fuzz, inst)))
             return false;
         ir_push(module, &region->insts, inst);
         ir_map_set(region->is_inside, inst->result, inst->result);
@@ -168,7 +170,8 @@ void fuzz_redefine(fuzzer *fuzz, ir_inst *output, ir_inst *before, SpvOp op,
                    const uint32_t *operands, uint32_t count)
 {
     ir_module *module = fuzz->module;
-    ir_inst *arithmetic_only = ir_find_decoration(module, output->result, SpvDecorationNoContraction);
+    ir_inst *arithmetic_only =
+        ir_find_decoration(module, output->result, SpvDecorationNoContraction);
     if (arithmetic_only)
         ir_remove(module, arithmetic_only);
     ir_rewrite(module, output, op, operands, count);

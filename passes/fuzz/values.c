@@ -76,7 +76,8 @@ static bool is_free_index(ir_module *module, const ir_inst *chain, uint32_t inde
     switch (ir_storage_class(module, pointer_type)) {
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
-        return op == SpvOpTypeVector || (is_array && ir_value_kind_of(module, type) == IR_VALUE_PLAIN);
+        return op == SpvOpTypeVector ||
+               (is_array && ir_value_kind_of(module, type) == IR_VALUE_PLAIN);
     case SpvStorageClassWorkgroup:
         return is_array;
     case SpvStorageClassUniform:

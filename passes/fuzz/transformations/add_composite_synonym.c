@@ -31,7 +31,8 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
         return false;
     ir_id type = ir_type_of(fuzz->module, fields[FUZZ_VALUE].value);
     return (fields[THROUGH].value != VECTOR || ir_op_of(fuzz->module, type) != SpvOpTypeVector) &&
-           fuzz_can_use_or_null(fuzz, fields[OTHER].value, type, fuzz_find_point(fuzz, fields[FUZZ_AT]));
+           fuzz_can_use_or_null(fuzz, fields[OTHER].value, type,
+                                fuzz_find_point(fuzz, fields[FUZZ_AT]));
 }
 
 static ir_id pair_type(ir_module *module, uint32_t through, ir_id type)
@@ -61,8 +62,12 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
 }
 
 const fuzz_kind fuzz_add_composite_synonym = {
-    .description = {"add-composite-synonym", "Pass a value through a vector, array or struct", NULL},
-    .fields = {{"at", FUZZ_POSITION, NULL}, {"value", FUZZ_ID, NULL}, {"other", FUZZ_ID, NULL}, {"through", FUZZ_CHOICE, composites}},
+    .description = {"add-composite-synonym", "Pass a value through a vector, array or struct",
+                    NULL},
+    .fields = {{"at", FUZZ_POSITION, NULL},
+               {"value", FUZZ_ID, NULL},
+               {"other", FUZZ_ID, NULL},
+               {"through", FUZZ_CHOICE, composites}},
     .fresh_count = 4,
     .weight = 2,
     .follow_up = &fuzz_replace_with_synonym,

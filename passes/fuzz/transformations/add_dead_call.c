@@ -54,8 +54,8 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
         if (index && !fuzz_is_available(fuzz, operands[index], point))
             operands[index] = ir_null(module, ir_type_of(module, operands[index]));
     }
-    fuzz->focus = ir_insert(module, point, SpvOpFunctionCall, call->type, fuzz_fresh(fuzz), operands,
-                            call->count);
+    fuzz->focus = ir_insert(module, point, SpvOpFunctionCall, call->type, fuzz_fresh(fuzz),
+                            operands, call->count);
 }
 
 const fuzz_kind fuzz_add_dead_call = {

@@ -75,7 +75,8 @@ static bool bypassed_values_stay_inside(fuzzer *fuzz, const jump *edge)
             return false;
         ir_for_each_inst_reverse(inst, node->block) {
             if (++count > MAX_BYPASSED_INSTS ||
-                (inst->result && ir_use_count(module, inst->result) != ir_map_get(uses, inst->result)))
+                (inst->result &&
+                 ir_use_count(module, inst->result) != ir_map_get(uses, inst->result)))
                 return false;
             ir_for_each_id_operand(index, inst) {
                 ir_id id = ir_arg(module, inst, index);
@@ -131,7 +132,8 @@ static void add_continue(fuzzer *fuzz, const fuzz_field *fields)
 }
 
 const fuzz_kind fuzz_add_dead_break = {
-    .description = {"add-dead-break", "Add a break from a loop or switch that is never taken", NULL},
+    .description = {"add-dead-break", "Add a break from a loop or switch that is never taken",
+                    NULL},
     .fields = {{"block", FUZZ_ID, NULL}, {"when", FUZZ_CHOICE, fuzz_truth_values}},
     .fresh_count = 1,
     .weight = 6,

@@ -27,8 +27,10 @@ typedef struct identity {
     bool is_logical;
 } identity;
 
-static const char *const names[] = {"add-zero", "multiply-one", "divide-one", "shift-zero", "and-ones",
-    "add-subtract", "xor-twice", "negate-twice", "invert-twice", "and-true", "or-false", "not-twice", NULL};
+static const char *const names[] = {
+    "add-zero",  "multiply-one", "divide-one",   "shift-zero", "and-ones", "add-subtract",
+    "xor-twice", "negate-twice", "invert-twice", "and-true",   "or-false", "not-twice",
+    NULL};
 
 static const identity identities[] = {
     {SpvOpIAdd, SpvOpNop, ZERO, false},
@@ -81,19 +83,27 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
     ir_module *module = fuzz->module;
     ir_inst *point = fuzz_find_point(fuzz, fields[FUZZ_AT]);
     const identity *rule = &identities[fields[IDENTITY].value];
-    const uint64_t bits[] = {[ZERO] = 0, [ONE] = 1, [ALL_ONES] = UINT64_MAX, [GIVEN] = fields[CONSTANT].value};
+    const uint64_t bits[] = {
+        [ZERO] = 0, [ONE] = 1, [ALL_ONES] = UINT64_MAX, [GIVEN] = fields[CONSTANT].value};
     ir_id type = ir_type_of(module, fields[FUZZ_VALUE].value);
-    uint32_t operands[] = {fields[FUZZ_VALUE].value, rule->operand ? splat(module, type, bits[rule->operand]) : 0};
+    uint32_t operands[] = {fields[FUZZ_VALUE].value,
+                           rule->operand ? splat(module, type, bits[rule->operand]) : 0};
     uint32_t count = rule->operand ? 2 : 1;
-    operands[0] = ir_insert(module, point, rule->first, type, fuzz_fresh(fuzz), operands, count)->result;
+    operands[0] =
+        ir_insert(module, point, rule->first, type, fuzz_fresh(fuzz), operands, count)->result;
     if (rule->second != SpvOpNop)
-        operands[0] = ir_insert(module, point, rule->second, type, fuzz_fresh(fuzz), operands, count)->result;
+        operands[0] =
+            ir_insert(module, point, rule->second, type, fuzz_fresh(fuzz), operands, count)->result;
     fuzz_finish_synonym(fuzz, fields, operands[0], point);
 }
 
 const fuzz_kind fuzz_add_identity_synonym = {
-    .description = {"add-identity-synonym", "Pass an integer or boolean through an exact identity", NULL},
-    .fields = {{"at", FUZZ_POSITION, NULL}, {"value", FUZZ_ID, NULL}, {"identity", FUZZ_CHOICE, names}, {"constant", FUZZ_NUMBER, NULL}},
+    .description = {"add-identity-synonym", "Pass an integer or boolean through an exact identity",
+                    NULL},
+    .fields = {{"at", FUZZ_POSITION, NULL},
+               {"value", FUZZ_ID, NULL},
+               {"identity", FUZZ_CHOICE, names},
+               {"constant", FUZZ_NUMBER, NULL}},
     .fresh_count = 2,
     .weight = 5,
     .follow_up = &fuzz_replace_with_synonym,

@@ -62,7 +62,8 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
     ir_id pointer = fields[POINTER].value;
     ir_id type = storable_type(fuzz, pointer);
     return point && type &&
-           (fuzz_node_of(fuzz, point->block)->is_dead || fuzz_facts_of(fuzz, pointer)->is_irrelevant) &&
+           (fuzz_node_of(fuzz, point->block)->is_dead ||
+            fuzz_facts_of(fuzz, pointer)->is_irrelevant) &&
            fuzz_is_available(fuzz, pointer, point) &&
            fuzz_can_use_or_null(fuzz, fields[VALUE].value, type, point);
 }

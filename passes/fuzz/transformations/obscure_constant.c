@@ -130,7 +130,8 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
 }
 
 const fuzz_kind fuzz_obscure_constant = {
-    .description = {"obscure-constant", "Compute a constant from a value that is loaded at run time", NULL},
+    .description = {"obscure-constant",
+                    "Compute a constant from a value that is loaded at run time", NULL},
     .fields = {{"at", FUZZ_POSITION, NULL},
                {"operand", FUZZ_NUMBER, NULL},
                {"source", FUZZ_ID, NULL},

@@ -149,7 +149,8 @@ static void copy_blocks(fuzzer *fuzz, const outline *plan)
     const fuzz_region *region = &plan->region;
     for (uint32_t at = 0; at < region->nodes.count; at++) {
         ir_block *block = region->nodes.items[at]->block;
-        ir_block *copy = ir_block_insert(&plan->function->tail, ir_map_get(plan->renamed, ir_block_id(block)));
+        ir_block *copy =
+            ir_block_insert(&plan->function->tail, ir_map_get(plan->renamed, ir_block_id(block)));
         ir_for_each_inst(inst, block) {
             if (inst == ir_terminator(region->last->block))
                 return_outputs(fuzz, plan, copy);

@@ -11,7 +11,8 @@ enum {
 static void propose(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 {
     uint32_t index = fuzz_pick_operand(fuzz, at);
-    const ir_inst *point = fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
+    const ir_inst *point =
+        fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
     if (!point)
         return;
     fields[AT] = fuzz_position_of(fuzz, at);
@@ -30,7 +31,8 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
     const ir_inst *point = fuzz_point_of_use(fuzz, user, index);
     const ir_inst *old = ir_arg_def(module, user, index);
     bool is_irrelevant =
-        fuzz_node_of(fuzz, point->block)->is_dead || fuzz_facts_of(fuzz, old->result)->is_irrelevant ||
+        fuzz_node_of(fuzz, point->block)->is_dead ||
+        fuzz_facts_of(fuzz, old->result)->is_irrelevant ||
         (user->op == SpvOpStore && fuzz_facts_of(fuzz, ir_arg(module, user, 0))->is_irrelevant);
     return is_irrelevant && fields[WITH].value != old->result &&
            fuzz_can_use(fuzz, fields[WITH].value, old->type, point);
@@ -38,12 +40,15 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
 
 static void apply(fuzzer *fuzz, const fuzz_field *fields)
 {
-    ir_set_arg(fuzz->module, fuzz_find_inst(fuzz, fields[AT]), fields[OPERAND].value, fields[WITH].value);
+    ir_set_arg(fuzz->module, fuzz_find_inst(fuzz, fields[AT]), fields[OPERAND].value,
+               fields[WITH].value);
 }
 
 const fuzz_kind fuzz_replace_irrelevant = {
     .description = {"replace-irrelevant", "Replace an operand that no result depends on", NULL},
-    .fields = {{"at", FUZZ_POSITION, NULL}, {"operand", FUZZ_NUMBER, NULL}, {"with", FUZZ_ID, NULL}},
+    .fields = {{"at", FUZZ_POSITION, NULL},
+               {"operand", FUZZ_NUMBER, NULL},
+               {"with", FUZZ_ID, NULL}},
     .weight = 6,
     .propose = propose,
     .applicable = applicable,

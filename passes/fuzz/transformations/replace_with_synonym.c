@@ -14,7 +14,8 @@ enum {
 static void propose(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 {
     uint32_t index = fuzz_pick_operand(fuzz, at);
-    const ir_inst *point = fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
+    const ir_inst *point =
+        fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
     if (!point)
         return;
     fields[AT] = fuzz_position_of(fuzz, at);
@@ -42,12 +43,16 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
 
 static void apply(fuzzer *fuzz, const fuzz_field *fields)
 {
-    ir_set_arg(fuzz->module, fuzz_find_inst(fuzz, fields[AT]), fields[OPERAND].value, fields[WITH].value);
+    ir_set_arg(fuzz->module, fuzz_find_inst(fuzz, fields[AT]), fields[OPERAND].value,
+               fields[WITH].value);
 }
 
 const fuzz_kind fuzz_replace_with_synonym = {
-    .description = {"replace-with-synonym", "Replace an operand with a value known to be equal", NULL},
-    .fields = {{"at", FUZZ_POSITION, NULL}, {"operand", FUZZ_NUMBER, NULL}, {"with", FUZZ_ID, NULL}},
+    .description = {"replace-with-synonym", "Replace an operand with a value known to be equal",
+                    NULL},
+    .fields = {{"at", FUZZ_POSITION, NULL},
+               {"operand", FUZZ_NUMBER, NULL},
+               {"with", FUZZ_ID, NULL}},
     .weight = 4,
     .propose = propose,
     .applicable = applicable,

@@ -21,7 +21,8 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
     ir_inst *inst = fuzz_find_inst(fuzz, fields[AT]);
     const ir_inst *condition = ir_arg_def(module, inst, 0);
     uint32_t operands[OPERANDS_WITH_WEIGHTS] = {
-        fuzz_build(fuzz, fuzz_point_before(fuzz, inst), SpvOpLogicalNot, condition->type, condition->result),
+        fuzz_build(fuzz, fuzz_point_before(fuzz, inst), SpvOpLogicalNot, condition->type,
+                   condition->result),
         ir_arg(module, inst, 2),
         ir_arg(module, inst, 1),
     };
@@ -34,7 +35,8 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
 }
 
 const fuzz_kind fuzz_swap_branch_arms = {
-    .description = {"swap-branch-arms", "Negate a condition and swap what it chooses between", NULL},
+    .description = {"swap-branch-arms", "Negate a condition and swap what it chooses between",
+                    NULL},
     .fields = {{"at", FUZZ_POSITION, NULL}},
     .fresh_count = 1,
     .weight = 3,

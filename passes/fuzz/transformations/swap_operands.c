@@ -43,11 +43,13 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
 {
     ir_module *module = fuzz->module;
     ir_inst *inst = fuzz_find_inst(fuzz, fields[AT]);
-    ir_rewrite(module, inst, mirror_of(inst), IR_OPERANDS(ir_arg(module, inst, 1), ir_arg(module, inst, 0)));
+    ir_rewrite(module, inst, mirror_of(inst),
+               IR_OPERANDS(ir_arg(module, inst, 1), ir_arg(module, inst, 0)));
 }
 
 const fuzz_kind fuzz_swap_operands = {
-    .description = {"swap-operands", "Swap the operands of a comparison or an integer operation", NULL},
+    .description = {"swap-operands", "Swap the operands of a comparison or an integer operation",
+                    NULL},
     .fields = {{"at", FUZZ_POSITION, NULL}},
     .weight = 3,
     .propose = fuzz_propose_position,

@@ -37,20 +37,23 @@ static void rename_operands(ir_module *module, ir_block *block, const ir_map *re
     }
 }
 
-static void pass_outputs_through_phis(fuzzer *fuzz, const fuzz_region *region, const fuzz_node *dead)
+static void pass_outputs_through_phis(fuzzer *fuzz, const fuzz_region *region,
+                                      const fuzz_node *dead)
 {
     ir_module *module = fuzz->module;
     ir_map *renamed = ir_map_new(module);
     for (uint32_t at = 0; at < region->outputs.count; at++) {
         ir_inst *output = region->outputs.items[at];
-        ir_map_set(renamed, output->result, ir_insert_clone(module, output, output, 0, NULL)->result);
+        ir_map_set(renamed, output->result,
+                   ir_insert_clone(module, output, output, 0, NULL)->result);
     }
     for (uint32_t at = 0; at < region->outputs.count; at++) {
         ir_inst *output = region->outputs.items[at];
         ir_id null = ir_null(module, output->type);
         fuzz_redefine(fuzz, output, region->after->block->label.next, SpvOpPhi,
                       IR_OPERANDS(ir_map_get(renamed, output->result),
-                                  ir_block_id(region->last->block), null, ir_block_id(dead->block)));
+                                  ir_block_id(region->last->block), null,
+                                  ir_block_id(dead->block)));
     }
     for (uint32_t at = 0; at < region->nodes.count; at++)
         rename_operands(module, region->nodes.items[at]->block, renamed);
@@ -90,8 +93,11 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
 }
 
 const fuzz_kind fuzz_wrap_in_selection = {
-    .description = {"wrap-in-selection", "Put a region into an if or a switch that always runs it", NULL},
-    .fields = {{"from", FUZZ_POSITION, NULL}, {"to", FUZZ_POSITION, NULL}, {"arm", FUZZ_CHOICE, arms}},
+    .description = {"wrap-in-selection", "Put a region into an if or a switch that always runs it",
+                    NULL},
+    .fields = {{"from", FUZZ_POSITION, NULL},
+               {"to", FUZZ_POSITION, NULL},
+               {"arm", FUZZ_CHOICE, arms}},
     .fresh_count = 3,
     .weight = 6,
     .follow_up = &fuzz_obscure_constant,

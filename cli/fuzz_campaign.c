@@ -1,0 +1,234 @@
+/* A campaign: for each shader and seed, tests a variant, and shrinks it if it is interesting.
+ *
+ * A finding is saved as FOLDER/GROUP/HASH-SEED.spv with its log. GROUP names the test and the kinds
+ * of transformation that are left, since findings that need the same kinds are likely to be one
+ * bug. No name depends on the rest of the run, so jobs with other seeds can share the folder.
+ */
+#include "cli/capture/index.h"
+#include "cli/fuzz.h"
+#include "cli/support/file.h"
+#include "cli/support/message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_GROUP_NAME = 200, /* within what file systems allow */
+    DEFAULT_TIMEOUT = 60
+};
+
+typedef struct campaign {
+    const fuzz_request *request;
+    json_t *groups; /* from a group's name to its count of findings */
+    uint64_t shaders, variants, findings, skipped;
+    bool failed;
+} campaign;
+
+static bool has_kind(const fuzz_log *log, size_t kind)
+{
+    for (size_t index = 0; index < log->count; index++) {
+        if (log->records[index].kind == kind)
+            return true;
+    }
+    return false;
+}
+
+/* "crash/add-dead-block+split-block" */
+static char *name_group(const cli_test_kind *test, const fuzz_log *log)
+{
+    char kinds[MAX_GROUP_NAME] = "";
+    const whittle_description *kind;
+    for (size_t index = 0; (kind = fuzz_kind_description(index)); index++) {
+        size_t length = strlen(kinds);
+        if (has_kind(log, index))
+            (void)snprintf(kinds + length, sizeof kinds - length, "%s%s", length ? "+" : "",
+                           kind->name);
+    }
+    bool is_built_in = strncmp(test->name, "--", 2) == 0;
+    return cli_format("%s/%s", is_built_in ? test->name + 2 : "test", *kinds ? kinds : "unchanged");
+}
+
+static bool save_finding(campaign *run, const char *group, const fuzz_input *input, uint64_t seed,
+                         const fuzz_variant *variant)
+{
+    char *folder = cli_format("%s/%s", run->request->output, group);
+    char *path =
+        cli_format("%s/" CAPTURE_HASH "-%" PRIu64 ".spv", folder, variant->log.input_hash, seed);
+    char *log_path = cli_format("%s.log", path);
+    bool saved = cli_make_folder(folder) && cli_fuzz_save(input, variant, path, log_path);
+    if (saved) {
+        cli_progress_end();
+        printf("%s\n", path);
+        fflush(stdout);
+        json_int_t count = json_integer_value(json_object_get(run->groups, group));
+        json_object_set_new(run->groups, group, json_integer(count + 1));
+        run->findings++;
+    }
+    free(log_path);
+    free(path);
+    free(folder);
+    return saved;
+}
+
+/* With a tester of its own, since a test holds on to the first failure that it sees. */
+static bool pursue(campaign *run, const cli_test_options *test, const fuzz_input *input,
+                   uint64_t seed, fuzz_variant *variant)
+{
+    cli_tester tester = cli_fuzz_tester(*test, input);
+    if (!cli_tester_open(&tester))
+        return false;
+    cli_module module = cli_fuzz_module(input, variant);
+    char *name = cli_format("on a second run, seed %" PRIu64 " of %s", seed, input->path);
+    cli_verdict verdict = cli_tester_try(&tester, &module, name);
+    bool goes_on = verdict != CLI_NO_VERDICT;
+    char *group = NULL;
+    if (verdict == CLI_INTERESTING) {
+        search state = cli_fuzz_shrink(input, &tester, variant);
+        goes_on = state.end != SEARCH_STOPPED && state.end != SEARCH_NO_MEMORY;
+        group = state.end == SEARCH_FLAKY ? NULL : name_group(test->kind, &variant->log);
+        search_free(&state);
+    }
+    goes_on &= save_finding(run, group ? group : "flaky", input, seed, variant);
+    free(group);
+    free(name);
+    cli_tester_close(&tester);
+    return goes_on;
+}
+
+static search_candidate candidate_of(cli_module module)
+{
+    return (search_candidate){module.words, module.word_count * sizeof *module.words, 0};
+}
+
+/* Tests as many seeds at once as there are jobs. Returns how many it has dealt with; 0 to stop. */
+static size_t try_seeds(campaign *run, cli_tester *tester, const fuzz_input *input,
+                        uint64_t first_seed)
+{
+    fuzz_variant variants[CLI_MAX_PROCESSES];
+    search_candidate candidates[CLI_MAX_PROCESSES];
+    fuzz_options options = run->request->options;
+    size_t count = 0;
+    bool is_sound = true;
+    for (;
+         is_sound && count < tester->options.jobs && count <= run->request->last_seed - first_seed;
+         count++) {
+        options.seed = first_seed + count;
+        fuzz_generate(input->module.words, input->module.word_count, &options, &variants[count]);
+        is_sound = cli_fuzz_check(input, &variants[count]);
+        candidates[count] = candidate_of(cli_fuzz_module(input, &variants[count]));
+    }
+    size_t done = 0;
+    if (is_sound) {
+        size_t found = cli_tester_search(tester).judge.first_interesting(tester, candidates, count);
+        if (found == count)
+            done = count;
+        else if (found < count &&
+                 pursue(run, &tester->options, input, first_seed + found, &variants[found]))
+            done = found + 1;
+        run->failed |= !done;
+    } else {
+        cli_note("%s is skipped from seed %" PRIu64 " on", input->path, first_seed);
+        run->skipped++;
+    }
+    for (size_t index = 0; index < count; index++)
+        fuzz_variant_free(&variants[index]);
+    run->variants += done;
+    return done;
+}
+
+static void try_shader(campaign *run, cli_test_options test, const fuzz_input *input)
+{
+    test.timeout = test.timeout > 0 ? test.timeout : DEFAULT_TIMEOUT;
+    cli_tester tester = cli_fuzz_tester(test, input);
+    if (!cli_tester_open(&tester)) {
+        run->skipped++;
+        return;
+    }
+    search_candidate original = candidate_of(input->module);
+    size_t verdict = cli_tester_search(&tester).judge.first_interesting(&tester, &original, 1);
+    run->failed |= verdict == SEARCH_STOP;
+    if (verdict == 0) {
+        cli_note("%s is skipped: it is interesting as it is, which is a job for `whittle reduce`",
+                 input->path);
+        run->skipped++;
+    }
+    for (uint64_t seed = run->request->options.seed; verdict == 1;) {
+        size_t done = try_seeds(run, &tester, input, seed);
+        if (!done || done > run->request->last_seed - seed)
+            break;
+        seed += done;
+    }
+    cli_tester_close(&tester);
+}
+
+static void try_input(campaign *run, fuzz_input input)
+{
+    run->shaders++;
+    if (cli_fuzz_open_input(&input))
+        try_shader(run, run->request->test, &input);
+    else
+        run->failed = true;
+    free(input.module.words);
+}
+
+static void try_capture(campaign *run, const capture_index *index)
+{
+    for (size_t code = 0; code < index->code_count && !run->failed; code++) {
+        size_t count = 0;
+        size_t *pipelines =
+            index->codes[code].parent == code ? capture_pipelines_of(index, code, &count) : NULL;
+        if (count) {
+            char *path =
+                cli_format("%s/" CAPTURE_HASH ".spv", index->folder, index->codes[code].original);
+            size_t device = index->pipelines[pipelines[0]].device;
+            fuzz_input input = {.path = path,
+                                .target = capture_target(json_array_get(index->devices, device))};
+            char *error = NULL;
+            if (capture_load_code(index, code, &input.module, &error)) {
+                try_input(run, input);
+            } else {
+                cli_note("%s", error);
+                run->skipped++;
+            }
+            free(error);
+            free(path);
+        }
+        free(pipelines);
+    }
+}
+
+static int summarize(const campaign *run, double seconds)
+{
+    const char *group;
+    json_t *count;
+    cli_progress_end();
+    json_object_foreach(run->groups, group, count)
+        cli_note("%5" JSON_INTEGER_FORMAT "  %s", json_integer_value(count), group);
+    cli_note("%s%" PRIu64 " findings in %zu groups, from %" PRIu64 " variants of %" PRIu64
+             " shaders (%" PRIu64 " skipped), %.1f s",
+             run->failed ? "stopped early: " : "", run->findings, json_object_size(run->groups),
+             run->variants, run->shaders, run->skipped, seconds);
+    return run->failed || run->findings || !run->variants ? CLI_FAILED : CLI_DONE;
+}
+
+int cli_fuzz_campaign(const fuzz_request *request)
+{
+    if (!request->test.kind)
+        return cli_usage_error("a campaign needs a test");
+    bool is_capture = cli_is_folder(request->input);
+    capture_index *index = is_capture ? capture_open(request->input) : NULL;
+    if (is_capture && !index)
+        return CLI_FAILED;
+    campaign run = {.request = request, .groups = cli_allocated(json_object())};
+    double started = cli_seconds();
+    run.failed = !cli_make_folder(request->output);
+    if (index) {
+        try_capture(&run, index);
+        capture_close(index);
+    } else if (!run.failed) {
+        try_input(&run, (fuzz_input){.path = request->input, .target = request->target});
+    }
+    int status = summarize(&run, cli_seconds() - started);
+    json_decref(run.groups);
+    return status;
+}

@@ -1,0 +1,60 @@
+/* The inputs and outputs of `whittle fuzz`. */
+#include "cli/fuzz.h"
+#include "cli/support/file.h"
+#include "cli/support/message.h"
+#include "cli/support/module_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool cli_fuzz_open_input(fuzz_input *input)
+{
+    if (!input->module.words && !cli_load_module(input->path, &input->target, &input->module))
+        return false;
+    /* No transformation touches a layout, and which are valid depends on the device. */
+    input->target.relaxations |= CLI_SKIP_BLOCK_LAYOUT;
+    char *error = NULL;
+    input->is_valid = cli_validate(&input->module, &input->target, &error);
+    if (!input->is_valid)
+        cli_note("warning: %s is not valid, so its variants are not validated: %s", input->path,
+                 error);
+    free(error);
+    return true;
+}
+
+cli_module cli_fuzz_module(const fuzz_input *input, const fuzz_variant *variant)
+{
+    return variant->words ? (cli_module){variant->words, variant->word_count} : input->module;
+}
+
+bool cli_fuzz_check(const fuzz_input *input, const fuzz_variant *variant)
+{
+    if (variant->status > WHITTLE_UNCHANGED) {
+        cli_error("%s: %s: %s", input->path, whittle_status_name(variant->status),
+                  variant->message);
+        return false;
+    }
+    cli_module module = cli_fuzz_module(input, variant);
+    char *error = NULL;
+    if (!input->is_valid || cli_validate(&module, &input->target, &error))
+        return true;
+    cli_error("%s: internal fault: the variant is not valid: %s", input->path, error);
+    free(error);
+    return false;
+}
+
+bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const char *path,
+                   const char *log_path)
+{
+    cli_module module = cli_fuzz_module(input, variant);
+    char *text = cli_allocated(fuzz_print_log(&variant->log));
+    bool saved = cli_save_module(path, &module) &&
+                 (!log_path || cli_write_file(log_path, text, strlen(text)));
+    free(text);
+    return saved;
+}
+
+cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input)
+{
+    return (cli_tester){.options = options, .input_path = input->path, .target = input->target};
+}
