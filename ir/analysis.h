@@ -49,6 +49,13 @@ static inline ir_block *ir_innermost_breakable(ir_block *block)
     return is_header ? block : block->breakable;
 }
 
+/* The one block that enters a loop, if it leads nowhere else. Else NULL. */
+static inline ir_block *ir_preheader(const ir_block *header)
+{
+    bool has_one_entry = header->pred_count == 2 && header->preds[0]->order < header->order;
+    return has_one_entry && header->preds[0]->succ_count == 1 ? header->preds[0] : NULL;
+}
+
 /* A block dominates itself. False if either is unreachable. */
 static inline bool ir_dominates(const ir_block *above, const ir_block *below)
 {

@@ -47,6 +47,22 @@ static ir_inst *decorations_end(ir_module *module)
     return ir_section_list(module, IR_DECORATIONS);
 }
 
+/* Whether `target` has an annotation with these operands, its own target aside. */
+static bool is_annotated_so(ir_module *module, ir_id target, uint32_t op, const uint32_t *operands,
+                            uint32_t count)
+{
+    ir_annotation *first =
+        target < module->annotation_capacity ? module->annotations[target] : NULL;
+    for (const ir_annotation *link = first; link; link = link->next) {
+        const ir_inst *inst = link->inst;
+        ir_spend(module, 1);
+        if (inst->op == op && inst->count == count &&
+            memcmp(inst->operands + 1, operands + 1, (count - 1) * sizeof *operands) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Applies a decoration of some other id to `target`, or with a `member`, to that member of it. */
 static void restate(ir_module *module, const ir_inst *decoration, ir_id target,
                     const uint32_t *member)
@@ -64,7 +80,9 @@ static void restate(ir_module *module, const ir_inst *decoration, ir_id target,
     }
     memcpy(operands + first, decoration->operands + 1, (decoration->count - 1U) * sizeof *operands);
     ir_spend(module, 16U * decoration->count);
-    ir_insert(module, decorations_end(module), op, 0, 0, operands, decoration->count - 1U + first);
+    uint32_t count = decoration->count - 1U + first;
+    if (!is_annotated_so(module, target, op, operands, count))
+        ir_insert(module, decorations_end(module), op, 0, 0, operands, count);
     ir_scratch_release(module, mark);
 }
 
@@ -163,24 +181,12 @@ bool ir_is_decorated(ir_module *module, ir_id target)
     return false;
 }
 
-static bool has_equal_decoration(ir_module *module, ir_id target, const ir_inst *wanted)
-{
-    ir_for_each_annotation(annotation, module, target) {
-        const ir_inst *inst = annotation->inst;
-        ir_spend(module, 1);
-        if (inst->op == wanted->op && inst->count == wanted->count &&
-            memcmp(inst->operands + 1, wanted->operands + 1, (inst->count - 1U) * sizeof(ir_id)) ==
-                0)
-            return true;
-    }
-    return false;
-}
-
 static bool has_all_decorations_of(ir_module *module, ir_id target, ir_id other)
 {
     ir_for_each_annotation(annotation, module, other) {
-        if (ir_has_trait(annotation->inst, IR_IN_DECORATIONS) &&
-            !has_equal_decoration(module, target, annotation->inst))
+        const ir_inst *inst = annotation->inst;
+        if (ir_has_trait(inst, IR_IN_DECORATIONS) &&
+            !is_annotated_so(module, target, inst->op, inst->operands, inst->count))
             return false;
     }
     return true;

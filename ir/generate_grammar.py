@@ -21,6 +21,7 @@ SIMPLE_KINDS = {
     "IdMemorySemantics": "IR_ID",
     "LiteralInteger": "IR_WORD",
     "LiteralFloat": "IR_WORD",
+    "SourceLanguage": "IR_WORD",  # new ones appear often, and mean nothing to a driver
     "LiteralString": "IR_STRING",
     "LiteralContextDependentNumber": "IR_NUMBER",
     "LiteralExtInstInteger": "IR_EXT_NUMBER",

@@ -4,14 +4,19 @@
 
 #include "ir/annotations.h"
 
-/* Whether a global has neither a use nor a meaning of its own. A WorkgroupSize constant has one,
- * since it overrides LocalSize; so does what another module may link to. */
+/* Whether a global matters without a use. A WorkgroupSize constant does, since it overrides
+ * LocalSize; so does what another module may link to, and the head of a continued instruction. */
+static inline bool ir_has_meaning_unused(ir_module *module, const ir_inst *inst)
+{
+    return ir_has_trait(inst->next, IR_CONTINUATION) ||
+           ir_has_decoration(module, inst->result, SpvDecorationBuiltIn) ||
+           ir_has_decoration(module, inst->result, SpvDecorationLinkageAttributes);
+}
+
 static inline bool ir_global_is_unused(ir_module *module, const ir_inst *inst)
 {
     return inst->result && !ir_use_count(module, inst->result) &&
-           !ir_has_trait(inst->next, IR_CONTINUATION) &&
-           !ir_has_decoration(module, inst->result, SpvDecorationBuiltIn) &&
-           !ir_has_decoration(module, inst->result, SpvDecorationLinkageAttributes);
+           !ir_has_meaning_unused(module, inst);
 }
 
 /* Whether an instruction of a function has no effect but its result. */

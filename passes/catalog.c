@@ -17,6 +17,25 @@ static const whittle_description presets[] = {
     {"default", "One return per function, loop-closed SSA, no unused constants",
      "merge-return,lcssa,eliminate-dead-const"},
     {"none", "Change nothing", ""},
+    {"O", "The full optimizer",
+     /* Each function by itself first, so that nothing dead is inlined and sizes are true. */
+     "eliminate-dead-functions,ssa-rewrite,simplify-instructions,eliminate-dead-branches,"
+     "eliminate-dead-functions,inline-entry-points-exhaustive,"
+     /* Memory becomes values. */
+     "private-to-local,copy-propagate-arrays,scalar-replacement,ssa-rewrite,"
+     /* Constants decide branches and loops. */
+     "simplify-instructions,ccp,eliminate-dead-branches,remove-switch-wrappers,"
+     "eliminate-dead-code-aggressive,merge-blocks,loop-unroll,simplify-instructions,"
+     /* Unrolled loops leave constant indices, and with them more of the same. */
+     "eliminate-dead-branches,copy-propagate-arrays,scalar-replacement,ssa-rewrite,"
+     "merge-blocks,if-conversion,loop-invariant-code-motion,redundancy-elimination,"
+     "eliminate-local-single-block,simplify-instructions,eliminate-dead-branches,"
+     "remove-switch-wrappers,eliminate-dead-code-aggressive,merge-blocks,"
+     "redundancy-elimination,"
+     /* What the code no longer names. */
+     "eliminate-dead-functions,eliminate-dead-variables,eliminate-dead-types"},
+    {"specialize", "At pipeline creation: freeze that pipeline's constants, then optimize",
+     "freeze-spec-const,O"},
 };
 
 /* A BOM or quotes come along when a value is pasted or a file is saved. */

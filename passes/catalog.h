@@ -9,6 +9,24 @@
     ROW(merge_return)                                                                              \
     ROW(lcssa)                                                                                     \
     ROW(dead_constants)                                                                            \
+    ROW(dead_functions)                                                                            \
+    ROW(inline_calls)                                                                              \
+    ROW(private_to_local)                                                                          \
+    ROW(scalar_replacement)                                                                        \
+    ROW(ssa_rewrite)                                                                               \
+    ROW(forward_stores)                                                                            \
+    ROW(copy_arrays)                                                                               \
+    ROW(simplify)                                                                                  \
+    ROW(value_numbering)                                                                           \
+    ROW(dead_branches)                                                                             \
+    ROW(switch_wrappers)                                                                           \
+    ROW(merge_blocks)                                                                              \
+    ROW(if_conversion)                                                                             \
+    ROW(dead_code)                                                                                 \
+    ROW(dead_variables)                                                                            \
+    ROW(dead_types)                                                                                \
+    ROW(loop_unroll)                                                                               \
+    ROW(loop_invariants)                                                                           \
     ROW(ccp)                                                                                       \
     ROW(spec_defaults)                                                                             \
     ROW(freeze)                                                                                    \
