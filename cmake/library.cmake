@@ -6,9 +6,12 @@ target_compile_definitions(whittle_passes PRIVATE
 # Both are made of one object in which only whittle_* is global, so that no name of the IR can
 # collide with one of the program that embeds it.
 set(objects $<TARGET_OBJECTS:whittle_ir> $<TARGET_OBJECTS:whittle_passes>)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  set(finish_lto -flinker-output=nolto-rel)
+endif()
 add_custom_command(
   OUTPUT whittle.o
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o whittle.o ${objects}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${finish_lto} -o whittle.o ${objects}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden whittle.o
   DEPENDS whittle_ir whittle_passes
   COMMAND_EXPAND_LISTS VERBATIM)
