@@ -87,7 +87,10 @@ class Check:
         dumps = self.folder / "dumps"
         dumps.mkdir(parents=True)
         expected = self.client.run(self.session("bare", {"MESA_SPIRV_DUMP_PATH": str(dumps)}))
-        actual = self.client.run(self.session("layer", self.layer(self.capture)))
+        layered = self.session("layer", self.layer(self.capture))
+        actual = self.client.run(layered)
+        warnings = re.findall(r"whittle: warning: .{1,200}", layered.printed)
+        require(not warnings, "\n".join(warnings[:5]))
         if actual == expected:
             return "identical"
         require(len(actual) == len(expected), "the outputs differ in size")
@@ -107,7 +110,6 @@ class Check:
         require(not missing, f"{len(missing)} of {len(dumped)} shaders were not captured")
         for row in shaders:
             require(row["status"] in ("ok", "unused"), f"{row['hash']} is {row['status']}")
-            require(not row["message"], f"{row['hash']} was left alone: {row['message']}")
         changed = sum(bool(row["variants"]) for row in shaders)
         values = self.count_values(stored)
         return f"{len(shaders)} shaders, {changed} changed, {values} specialization values"
