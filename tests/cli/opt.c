@@ -30,6 +30,8 @@ Test(opt, passes_are_named_in_either_spelling)
     assert_runs("lcssa,eliminate-dead-const", "-p", "lcssa", "--eliminate-dead-const");
     assert_runs("lcssa", "--lcssa", "--target-env=vulkan1.1", "--preserve-interface",
                 "--skip-validation", "--scalar-block-layout");
+    assert_runs("O", "-O");
+    assert_runs("O,strip-debug", "-Os", "--strip-debug");
     assert_runs("default", "--verify-each", "--validate-after-all");
 }
 
@@ -88,6 +90,15 @@ Test(opt, a_module_that_fails_leaves_the_output_alone)
     tool_refuses(CLI_FAILED, "new.spv: unsupported: ", "opt", write_module("new.spv", module), "-o",
                  "out.spv");
     cr_assert_str_eq(test_read_file(test_path("out.spv"), NULL), "precious");
+}
+
+Test(opt, a_decline_is_explained_and_is_no_failure)
+{
+    char *text = test_format("%s", test_read_file(example_path(), NULL));
+    *strstr(text, "OpLoopMerge") = ';';
+    test_write_text("in.spvasm", text);
+    tool_refuses(CLI_DONE, "in.spvasm: merge-return declined: ", "opt", "in.spvasm");
+    cr_assert_str_empty(tool_succeeds("opt", "--quiet", "in.spvasm").errors);
 }
 
 Test(opt, validates_only_when_asked)

@@ -55,6 +55,16 @@ Test(opt_specialize, one_entry_point_is_kept)
     cr_assert(strstr(text, "\"second\"") && !strstr(text, "\"first\""));
 }
 
+Test(opt_specialize, without_passes_it_does_what_the_layer_does_for_a_pipeline)
+{
+    whittle_spec_value value = {.id = 3, .bits = 5};
+    whittle_specialization stage = {&value, 1, "first", SpvExecutionModelVertex};
+    test_optimized expected = test_try_passes(read_module("in.spvasm"), "specialize", &stage);
+    tool_succeeds("opt", "--spec", "3=5", "--entry-point", "first", "in.spvasm", "-o", "out.spv");
+    cr_assert(test_identical(read_module("out.spv"), expected.module));
+    cr_assert_eq(test_count_ops(expected.module, SpvOpFunction), 1);
+}
+
 Test(opt_specialize, slips_are_named)
 {
     tool_refuses(CLI_DONE, "no constant has SpecId 4", "opt", "--spec=4=1", "--lcssa", "in.spvasm");
