@@ -7,6 +7,8 @@
 extern const fuzz_kind fuzz_add_dead_block;
 extern const fuzz_kind fuzz_split_block;
 extern const fuzz_kind fuzz_outline_function;
+extern const fuzz_kind fuzz_inline_call;
+extern const fuzz_kind fuzz_merge_returns;
 extern const fuzz_kind fuzz_add_dead_break;
 extern const fuzz_kind fuzz_add_dead_continue;
 extern const fuzz_kind fuzz_add_store;
@@ -31,6 +33,8 @@ static const fuzz_kind *const kinds[] = {
     &fuzz_add_dead_block,
     &fuzz_split_block,
     &fuzz_outline_function,
+    &fuzz_inline_call,
+    &fuzz_merge_returns,
     &fuzz_add_dead_break,
     &fuzz_add_dead_continue,
     &fuzz_add_store,

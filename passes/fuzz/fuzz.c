@@ -5,7 +5,6 @@
  */
 #include "passes/fuzz/fuzz.h"
 
-#include "ir/flow.h"
 #include "ir/inspect.h"
 #include "passes/fuzz/transformation.h"
 
@@ -23,7 +22,6 @@ enum {
     PLACES_PER_TURN = 8,
     MAX_IDLE_TURNS = 500,
     WORK_PER_RECORD = 100000,
-    ANALYSIS_CREDIT_PER_RECORD = 8,
 
     /* Unused ids before each record's. Once a record is deleted, the constants that it made fall to
      * the next one that needs them, which must not run into the ids of the one after. */
@@ -92,7 +90,6 @@ static bool try_record(fuzz_job *job, const fuzz_record *record)
     for (ir_id id = first_following; id < module->bound; id++)
         fuzz_learn_id(fuzz, id);
 
-    fuzz->analysis_credit += ANALYSIS_CREDIT_PER_RECORD;
     fuzz_log *log = &job->variant->log;
     log->records[log->count++] = *record;
     return true;

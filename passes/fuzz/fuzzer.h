@@ -51,7 +51,6 @@ typedef struct fuzzer {
     uint64_t random_state;
     ir_words sites[FUZZ_SITE_COUNT]; /* ids; some may be gone */
     ir_inst *focus;                  /* where the last transformation invites its follow-up */
-    int64_t analysis_credit;         /* in blocks: keeps whole-function work linear in the log */
 } fuzzer;
 
 /* Verifies the module, and learns what there is to know about the input. */

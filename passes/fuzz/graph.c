@@ -5,21 +5,18 @@
 #include "ir/effects.h"
 #include "ir/flow.h"
 
-enum {
-    MAX_NESTING = 12
-};
-
 fuzz_node *fuzz_find_node(fuzzer *fuzz, ir_id label)
 {
     const ir_inst *def = ir_find_def(fuzz->module, label);
     return def && def->op == SpvOpLabel ? fuzz_node_of(fuzz, def->block) : NULL;
 }
 
-static fuzz_node *add_node(fuzzer *fuzz, fuzz_node contents)
+fuzz_node *fuzz_add_node(fuzzer *fuzz, ir_block *block, const fuzz_node *like)
 {
     fuzz_node *node = ir_new(fuzz->module, fuzz_node, 1);
-    *node = contents;
-    fuzz_facts_of(fuzz, ir_block_id(node->block))->node = node;
+    *node = *like;
+    node->block = block;
+    fuzz_facts_of(fuzz, ir_block_id(block))->node = node;
     return node;
 }
 
@@ -51,8 +48,8 @@ void fuzz_build_graph(fuzzer *fuzz, ir_function *function)
         if (!block->reachable)
             continue;
         fuzz_node *idom = node_or_null(fuzz, block->idom);
-        add_node(fuzz, (fuzz_node){.block = block,
-                                   .idom = idom,
+        fuzz_add_node(fuzz, block,
+                      &(fuzz_node){.idom = idom,
                                    .header = node_or_null(fuzz, block->header),
                                    .is_dead = (old && old->is_dead) || (idom && idom->is_dead),
                                    .is_merge = block->is_merge,
@@ -106,7 +103,7 @@ bool fuzz_dominates(const fuzz_node *above, const fuzz_node *below)
 
 bool fuzz_can_nest(const fuzz_node *node)
 {
-    for (uint32_t depth = 0; node && depth < MAX_NESTING; depth++)
+    for (uint32_t depth = 0; node && depth < FUZZ_MAX_NESTING; depth++)
         node = node->header;
     return !node;
 }
@@ -129,7 +126,7 @@ bool fuzz_can_split(fuzzer *fuzz, const ir_inst *first)
 fuzz_node *fuzz_split(fuzzer *fuzz, ir_inst *first)
 {
     fuzz_node *lower = fuzz_node_of(fuzz, first->block);
-    fuzz_node *upper = add_node(fuzz, *lower);
+    fuzz_node *upper = fuzz_add_node(fuzz, first->block, lower);
     lower->block = ir_block_split(first, fuzz_fresh(fuzz));
     fuzz_facts_of(fuzz, ir_block_id(lower->block))->node = lower;
     lower->is_merge = lower->is_continue = lower->has_stray_edge = false;
@@ -141,10 +138,9 @@ fuzz_node *fuzz_split(fuzzer *fuzz, ir_inst *first)
 fuzz_node *fuzz_add_block(fuzzer *fuzz, fuzz_node *pred, fuzz_node *header)
 {
     ir_block *block = ir_block_insert(pred->block->next, fuzz_fresh(fuzz));
-    fuzz_node *node = add_node(fuzz, (fuzz_node){.block = block,
-                                                 .header = header,
-                                                 .is_dead = pred->is_dead,
-                                                 .in_continue = pred->in_continue});
+    fuzz_node *node = fuzz_add_node(
+        fuzz, block,
+        &(fuzz_node){.header = header, .is_dead = pred->is_dead, .in_continue = pred->in_continue});
     fuzz_set_only_edge(fuzz, pred, node);
     return node;
 }

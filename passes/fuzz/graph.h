@@ -12,7 +12,8 @@
 #include "passes/fuzz/fuzzer.h"
 
 enum {
-    FUZZ_MAX_CLIMB = 128 /* steps up the dominator tree */
+    FUZZ_MAX_NESTING = 12, /* far below what any driver handles, since calls add to it */
+    FUZZ_MAX_CLIMB = 128   /* steps up the dominator tree */
 };
 
 typedef struct fuzz_edge {
@@ -39,6 +40,9 @@ static inline fuzz_node *fuzz_node_of(fuzzer *fuzz, const ir_block *block)
 
 /* The same for any number that a record gives as a label. */
 fuzz_node *fuzz_find_node(fuzzer *fuzz, ir_id label);
+
+/* Gives a block a node that starts as a copy of `like`. */
+fuzz_node *fuzz_add_node(fuzzer *fuzz, ir_block *block, const fuzz_node *like);
 
 /* Analyses the whole function. A block that was dead stays so, and so is all that it dominates. */
 void fuzz_build_graph(fuzzer *fuzz, ir_function *function);

@@ -7,6 +7,7 @@
 #include "ir/types.h"
 
 enum {
+    MAX_SMALL_FUNCTION = 400, /* instructions */
     MAX_ANCHOR_SEARCH = 32,
     MAX_SEARCH_IN_BLOCK = 512
 };
@@ -116,6 +117,18 @@ ir_function *fuzz_find_function(fuzzer *fuzz, ir_id id)
 {
     const ir_inst *def = ir_find_def(fuzz->module, id);
     return def && fuzz_facts_of(fuzz, id)->function ? def->block->function : NULL;
+}
+
+bool fuzz_is_small(ir_function *function)
+{
+    uint32_t count = 0;
+    ir_for_each_block(block, function) {
+        ir_for_each_inst(inst, block) {
+            if (++count > MAX_SMALL_FUNCTION)
+                return false;
+        }
+    }
+    return true;
 }
 
 void fuzz_propose_position(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)

@@ -37,6 +37,9 @@ ir_inst *fuzz_block_top(const ir_block *block);
 /* The function of any number that a record gives, if it can be transformed; else NULL. */
 ir_function *fuzz_find_function(fuzzer *fuzz, ir_id id);
 
+/* Whether a function may be copied or analysed anew for one record. */
+bool fuzz_is_small(ir_function *function);
+
 /* Proposals of just a first field: the position of `at`, or its block. */
 void fuzz_propose_position(fuzzer *fuzz, ir_inst *at, fuzz_field *fields);
 void fuzz_propose_block(fuzzer *fuzz, ir_inst *at, fuzz_field *fields);
