@@ -120,11 +120,12 @@ static void destroy_batch(void *value)
 {
     pipeline_batch *batch = value;
     const layer_device *device = batch->device;
-    for (size_t i = 0; i < batch->stage_count; i++) {
-        if (batch->outcomes[i].temporary)
-            device->next.DestroyShaderModule(device->handle, batch->outcomes[i].temporary, NULL);
-        free(batch->outcomes[i].chain);
-        rewrite_release(&batch->outcomes[i].rewrite);
+    for (size_t i = 0; batch->outcomes && i < batch->stage_count; i++) {
+        struct batch_stage *outcome = &batch->outcomes[i];
+        if (outcome->temporary)
+            device->next.DestroyShaderModule(device->handle, outcome->temporary, NULL);
+        free(outcome->chain);
+        rewrite_release(&outcome->rewrite);
     }
     capture_end_call(batch->deferred_call, VK_OPERATION_DEFERRED_KHR, NULL);
     free(batch->infos);

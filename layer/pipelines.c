@@ -162,9 +162,8 @@ static void mix_settings_into(const layer_settings *settings, VkPipelineBinaryKe
 {
     if (settings->passes.count == 0 && !settings->replace)
         return;
-    wide_hash hash = settings->fingerprint;
-    const uint8_t *bytes = (const uint8_t *)&hash;
-    for (uint32_t i = 0; i < key->keySize && i < sizeof hash; i++)
+    const uint8_t *bytes = (const uint8_t *)&settings->fingerprint;
+    for (uint32_t i = 0; i < key->keySize && i < sizeof settings->fingerprint; i++)
         key->key[i] ^= bytes[i];
 }
 

@@ -5,13 +5,14 @@
 
 registry_slot *registry_reserve(registry *slots, void *state)
 {
-    for (registry_slot *slot = slots; slot; slot = slot->next) {
+    registry_slot *slot = slots;
+    do {
         void *vacant = NULL;
         if (atomic_compare_exchange_strong(&slot->state, &vacant, state))
             return slot;
-    }
+    } while ((slot = slot->next));
 
-    registry_slot *slot = calloc(1, sizeof *slot);
+    slot = calloc(1, sizeof *slot);
     if (!slot)
         return NULL;
     slot->state = state;
