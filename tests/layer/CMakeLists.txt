@@ -22,6 +22,12 @@ whittle_add_manifest(probed_manifest OUTPUT ${PROJECT_BINARY_DIR}/tests/probed/l
 add_executable(layer_client mock/client.c)
 target_link_libraries(layer_client PRIVATE whittle_cli_support whittle_vulkan_loader)
 
+# Criterion cannot start under ThreadSanitizer, so the threaded runs are a program of their own.
+add_executable(layer_threads threads/main.c fixture.c job.c)
+target_link_libraries(layer_threads PRIVATE whittle_test_support)
+add_dependencies(layer_threads VkLayer_whittle mock_driver)
+whittle_add_test_command(layer_threads $<TARGET_FILE:layer_threads>)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 whittle_add_tests(layer SOURCES ${sources} ${PROJECT_SOURCE_DIR}/layer/handle_map.c
                   ${PROJECT_SOURCE_DIR}/layer/cache.c)

@@ -162,13 +162,6 @@ const char *hash_of(cli_module module)
     return test_format("%016" PRIx64, XXH3_64bits(module.words, size_of(module)));
 }
 
-void skip_unless_specialize(void)
-{
-    char message[1];
-    if (!whittle_parse_passes("specialize", &(whittle_passes){0}, message, sizeof message))
-        cr_skip_test("this build has no preset 'specialize'");
-}
-
 static cli_module changed(test_optimized result)
 {
     cr_assert_eq(result.status, WHITTLE_CHANGED, "%s", result.message);
@@ -182,7 +175,6 @@ cli_module rewritten_by(cli_module module, const char *passes)
 
 cli_module specialized(cli_module module, uint32_t value_of_1)
 {
-    skip_unless_specialize();
     whittle_spec_value value = {.id = 1, .bits = value_of_1};
     whittle_specialization specialization = {&value, 1, "main", WHITTLE_ANY_MODEL};
     return changed(test_try_passes(module, "specialize", &specialization));

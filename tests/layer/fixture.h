@@ -43,7 +43,6 @@ size_t count_in(const char *text, const char *part);
 cli_module sample_for(const char *model, unsigned salt);
 cli_module sample(void);
 cli_module sample_that_rounds(void);
-void skip_unless_specialize(void);
 
 size_t size_of(cli_module module);
 const char *hash_of(cli_module module);

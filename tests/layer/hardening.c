@@ -1,187 +1,14 @@
-/* The layer in a program that is short of memory or stack, has many threads, forks, or has changed
- * its locale or rounding mode. WHITTLE_TEST_LAYER_ROUNDS sets the size of the long runs. */
-#include "tests/layer/fixture.h"
-
-#include "layer/cache.h"
+/* The layer in a program that is short of memory, forks, or has changed its locale or rounding
+ * mode; and what the layer must not do on the way. */
+#include "tests/layer/job.h"
 
 #include <fenv.h>
 #include <locale.h>
-#include <malloc.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    THREAD_COUNT = 8,
-    SMALL_STACK = 128 << 10
-};
-
-static unsigned rounds(void)
-{
-    const char *chosen = getenv("WHITTLE_TEST_LAYER_ROUNDS");
-    return chosen ? (unsigned)strtoul(chosen, NULL, 10) : 4000;
-}
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-size_t __sanitizer_get_current_allocated_bytes(void); // NOLINT(bugprone-reserved-identifier)
-#define heap_in_use __sanitizer_get_current_allocated_bytes
-#else
-static size_t heap_in_use(void)
-{
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
-#endif
-
-static void assert_flat(size_t before)
-{
-    size_t after = heap_in_use();
-    cr_log_info("heap: %zu bytes, then %zu", before, after);
-    cr_assert_lt(after, before + (32 << 10), "the heap grew from %zu to %zu", before, after);
-}
-
-typedef struct job {
-    const fixture *mock;
-    cli_module original, expected; /* the expected stage when SpecId 1 is 5 */
-    unsigned count, first_value;
-    bool right;
-} job;
-
-/* Makes a module and a pipeline of it, then one with chained code and a value not seen before. */
-static void *create_and_destroy(void *argument)
-{
-    job *work = argument;
-    VkDevice device = work->mock->device;
-    VkShaderModuleCreateInfo code = module_info(work->original);
-    uint32_t value;
-    VkSpecializationInfo values = value_of_1(&value);
-    work->right = true;
-    for (unsigned i = 0; i < work->count; i++) {
-        VkComputePipelineCreateInfo info =
-            compute_info(create_module(device, work->original), NULL);
-        info.stage.pSpecializationInfo = &values;
-        value = 5;
-        work->right &= pipeline_gets(device, &info, work->expected);
-        vkDestroyShaderModule(device, info.stage.module, NULL);
-
-        info.stage.module = VK_NULL_HANDLE;
-        info.stage.pNext = &code;
-        value = work->first_value + i;
-        work->right &= !pipeline_gets(device, &info, work->original);
-    }
-    return NULL;
-}
-
-static job job_for(const fixture *mock, cli_module original, const char *passes)
-{
-    bool specializes = strcmp(passes, "specialize") == 0;
-    return (job){
-        mock, original, specializes ? specialized(original, 5) : rewritten_by(original, passes),
-        1,    100,      false};
-}
-
-static pthread_t start(void *(*function)(void *), void *argument)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-#ifndef __SANITIZE_THREAD__ /* whose own state for a thread is larger */
-    pthread_attr_setstacksize(&attributes, SMALL_STACK);
-#endif
-    pthread_t thread;
-    cr_assert_eq(pthread_create(&thread, &attributes, function, argument), 0);
-    pthread_attr_destroy(&attributes);
-    return thread;
-}
-
-static void run_together(job *jobs, unsigned total)
-{
-    pthread_t threads[THREAD_COUNT];
-    for (size_t i = 0; i < THREAD_COUNT; i++) {
-        jobs[i].first_value += jobs[i].count;
-        jobs[i].count = total / THREAD_COUNT;
-        threads[i] = start(create_and_destroy, &jobs[i]);
-    }
-    for (size_t i = 0; i < THREAD_COUNT; i++) {
-        pthread_join(threads[i], NULL);
-        cr_assert(jobs[i].right);
-    }
-}
-
-static void stress(const char *passes, unsigned warm_up)
-{
-    set_setting("PASSES", passes);
-    fixture first = fixture_open();
-    fixture second = first;
-    cr_assert_eq(fixture_try_device(NULL, &second), VK_SUCCESS);
-    job jobs[THREAD_COUNT];
-    for (unsigned i = 0; i < THREAD_COUNT; i++) {
-        jobs[i] = job_for(i % 2 ? &first : &second, sample_for("GLCompute", i / 4), passes);
-        jobs[i].first_value = (i + 1) << 24;
-    }
-
-    run_together(jobs, warm_up);
-    size_t warm = heap_in_use();
-    run_together(jobs, rounds());
-    assert_flat(warm);
-    cr_assert_eq(second.driver->live_modules, 0);
-    vkDestroyDevice(second.device, NULL);
-    fixture_close(&first);
-    cr_assert_str_empty(logged());
-}
-
-Test(hardening, eight_threads_on_two_devices)
-{
-    stress("default", 1000);
-}
-
-Test(hardening, eight_threads_specialize_distinct_values)
-{
-    stress("specialize", 2 * CACHE_MAX_ENTRIES + 100);
-}
-
-static void *open_work_and_close(void *argument)
-{
-    job *work = argument;
-    fixture mock;
-    for (int i = 0; i < 10; i++) {
-        if (fixture_try_instance(NULL, &mock) || fixture_try_device(NULL, &mock))
-            abort();
-        work->mock = &mock;
-        create_and_destroy(work);
-        vkDestroyDevice(mock.device, NULL);
-        vkDestroyInstance(mock.instance, NULL);
-        if (!work->right)
-            break;
-    }
-    work->mock = NULL;
-    return NULL;
-}
-
-Test(hardening, instances_come_and_go_on_small_stacks_with_every_setting_on)
-{
-    set_setting("PASSES", "specialize");
-    set_setting("LOG", "debug");
-    set_setting("VERIFY", "on");
-    set_setting("SKIP", "vertex");
-    set_setting("CAPTURE", test_path("capture"));
-    set_setting("REPLACE", test_folder());
-    fixture first = fixture_open();
-    job jobs[4];
-    pthread_t threads[4];
-    for (unsigned i = 0; i < 4; i++)
-        jobs[i] = job_for(NULL, sample(), "specialize");
-    for (unsigned i = 0; i < 4; i++)
-        threads[i] = start(open_work_and_close, &jobs[i]);
-    for (unsigned i = 0; i < 4; i++) {
-        pthread_join(threads[i], NULL);
-        cr_assert(jobs[i].right);
-    }
-    cr_assert_eq(count_in(logged(), "summary: 2 shaders, 2 changed, 0 failed"), 40);
-    fixture_close(&first);
-}
 
 Test(hardening, a_forked_child_uses_old_devices_and_new_instances)
 {
@@ -380,7 +207,7 @@ Test(hardening, no_thread_waits_for_anothers_optimization, .timeout = 60)
     fixture mock = fixture_open();
     job slow = job_for(&mock, sample(), "specialize");
     job quick = slow;
-    pthread_t thread = start(create_and_destroy, &slow);
+    pthread_t thread = start_thread(create_and_destroy, &slow);
     sem_wait(&stalled);
     create_and_destroy(&quick);
     sem_post(&resumed);

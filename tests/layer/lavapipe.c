@@ -162,8 +162,6 @@ static void check_route(const shader_kind *kind, driver_shader shader)
 
     const char *presets[][2] = {{"default", "merge-return"}, {"specialize", "freeze-spec-const"}};
     for (size_t i = 0; i < 2; i++) {
-        if (i == 1 && !whittle_parse_passes("specialize", &(whittle_passes){0}, NULL, 0))
-            break;
         const char *log = run(kind, shader, original,
                               (driver_options){.layer = true, .passes = presets[i][0]}, &actual);
         cr_assert_eq(driver_first_difference(&actual, &expected), -1);

@@ -13,7 +13,6 @@ static void set_up(void)
     set_setting("LOG", "info");
     mock = fixture_open();
     original = sample();
-    skip_unless_specialize();
 }
 
 static void tear_down(void)
