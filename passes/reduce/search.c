@@ -68,6 +68,7 @@ typedef struct cursor {
     size_t needed;      /* found so far */
     size_t run;         /* items taken since the last needed one */
     bool tries_rest;    /* first see whether the last needed item was the last of all */
+    bool gives_up; /* at the first refusal */
 } cursor;
 
 /* The items to try next: the open ones from the cursor's position up to `end`. */
@@ -105,7 +106,9 @@ static chunk next_chunk(cursor *at, uint8_t *states, size_t count)
 
 static void note_refused(cursor *at, chunk tried)
 {
-    if (!at->tries_rest || tried.count <= 2 * at->chunk)
+    if (at->gives_up)
+        at->position = tried.end;
+    else if (!at->tries_rest || tried.count <= 2 * at->chunk)
         at->suspect_end = tried.end;
     at->tries_rest = false;
 }
@@ -256,7 +259,7 @@ static void judge_batch(sweep *run)
         search_recheck(state);
 }
 
-bool search_sweep(search *state, const search_subject *subject, uint8_t *states, size_t first_chunk)
+static bool sweep_from(search *state, const search_subject *subject, uint8_t *states, cursor start)
 {
     size_t jobs = job_count(state);
     uint64_t accepted = state->accepted;
@@ -264,7 +267,7 @@ bool search_sweep(search *state, const search_subject *subject, uint8_t *states,
         .state = state,
         .subject = subject,
         .states = states,
-        .at = {.chunk = first_chunk ? first_chunk : 1},
+        .at = start,
         .candidates = allocate(state, jobs, sizeof(search_candidate)),
         .outlooks = allocate(state, jobs, sizeof(outlook)),
     };
@@ -279,6 +282,16 @@ bool search_sweep(search *state, const search_subject *subject, uint8_t *states,
     free(run.outlooks);
     free(run.candidates);
     return state->accepted != accepted;
+}
+
+bool search_sweep(search *state, const search_subject *subject, uint8_t *states, size_t first_chunk)
+{
+    return sweep_from(state, subject, states, (cursor){.chunk = first_chunk ? first_chunk : 1});
+}
+
+bool search_try_all(search *state, const search_subject *subject, uint8_t *states)
+{
+    return sweep_from(state, subject, states, (cursor){.chunk = SIZE_MAX, .gives_up = true});
 }
 
 void search_minimize(search *state, const search_subject *subject, uint8_t *states)

@@ -92,6 +92,9 @@ void search_start(search *state, const void *bytes, size_t size);
 bool search_sweep(search *state, const search_subject *subject, uint8_t *states,
                   size_t first_chunk);
 
+/* Tries all open items together, and nothing else. */
+bool search_try_all(search *state, const search_subject *subject, uint8_t *states);
+
 /* Sweeps until no single item can go. `states` may start as all zeros. */
 void search_minimize(search *state, const search_subject *subject, uint8_t *states);
 
