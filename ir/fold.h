@@ -27,7 +27,8 @@ void ir_folder_specialize(ir_folder *folder, ir_inst *global);
  *   - the instruction's own result if it was rewritten in place, to something cheaper or nearer to
  *     the canonical form, so that repeating this ends,
  *   - or another id of the same type, available there, that the caller may replace it with.
- * It adds no instruction to the function, and removes none. */
+ * It adds no instruction to the function, and removes none. It may change a row of inserts that
+ * nothing but this instruction uses. */
 ir_id ir_simplify(ir_folder *folder, ir_inst *inst);
 
 #endif

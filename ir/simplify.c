@@ -1,6 +1,6 @@
 /* Simplifies one instruction: folds it, or hands it to the rules for its opcode.
  *
- * A rule looks a bounded way back along the operands, and never at the users. It gives exactly the
+ * A rule looks a bounded way back along the operands, and needs no use lists. It gives exactly the
  * value that the instruction had, and leaves no more instructions alive than there were.
  */
 #include "ir/simplify_rules.h"

@@ -82,6 +82,16 @@ static bool step_back(const ir_subject *subject, place *at)
     return at->base != base;
 }
 
+/* False if the way back is too long: going part of it would invite the caller to go all of it. */
+static bool trace(const ir_subject *subject, place *at)
+{
+    for (uint32_t step = 0; step < MAX_LOOK_BACK; step++) {
+        if (!at->depth || !step_back(subject, at))
+            return true;
+    }
+    return false;
+}
+
 static bool is_assembled(const ir_inst *def)
 {
     return def->op == SpvOpCompositeInsert || def->op == SpvOpCompositeConstruct ||
@@ -101,6 +111,23 @@ static ir_id become_place(const ir_subject *subject, const place *at)
     return ir_become_list(subject, SpvOpCompositeExtract, operands, 1 + at->depth);
 }
 
+/* The member is one that an insert changes in part, so the insert can act on it alone. */
+static ir_id insert_into_member(const ir_subject *subject, place at)
+{
+    const ir_inst *insert = at.base;
+    if (insert->op != SpvOpCompositeInsert || insert->count - 2U > MAX_PATH ||
+        insert->count - 2U <= at.depth)
+        return 0;
+    uint32_t rest = insert->count - 2U - at.depth;
+    uint32_t operands[2 + MAX_PATH] = {ir_arg(subject->module, insert, 0)};
+    memcpy(operands + 2, insert->operands + 2 + at.depth, rest * sizeof *operands);
+    at.base = ir_part(subject, insert, 1);
+    if (!trace(subject, &at) || at.depth)
+        return 0;
+    operands[1] = at.base->result;
+    return ir_become_list(subject, SpvOpCompositeInsert, operands, 2 + rest);
+}
+
 ir_id ir_simplify_extract(const ir_subject *subject)
 {
     ir_module *module = subject->module;
@@ -117,11 +144,10 @@ ir_id ir_simplify_extract(const ir_subject *subject)
     if (base->op == SpvOpCompositeExtract &&
         (ir_is_used_once(subject, base) || is_assembled(ir_part(subject, base, 0))))
         ascend(module, &at);
-    for (uint32_t step = 0; step < MAX_LOOK_BACK; step++) {
-        if (!at.depth || !step_back(subject, &at))
-            return become_place(subject, &at);
-    }
-    return 0; /* going part of the way would invite the caller to go all of it */
+    if (!trace(subject, &at))
+        return 0;
+    ir_id answer = at.depth ? insert_into_member(subject, at) : 0;
+    return answer ? answer : become_place(subject, &at);
 }
 
 /* Extracts that take a value apart in order. */
@@ -192,6 +218,27 @@ static bool covers(const ir_subject *subject, const ir_inst *other, uint32_t fir
                         other->count - first) == depth;
 }
 
+/* Takes an earlier insert that the subject overwrites out of the row. That changes the inserts
+ * between the two, so nothing else may see them. */
+static bool skip_overwritten(const ir_subject *subject)
+{
+    ir_module *module = subject->module;
+    ir_inst *later = subject->inst;
+    for (uint32_t step = 0; step < MAX_PATH; step++) {
+        ir_inst *earlier = ir_arg_def(module, later, 1);
+        if (earlier->op != SpvOpCompositeInsert)
+            return false;
+        if (covers(subject, earlier, 2)) {
+            ir_set_arg(module, later, 1, ir_arg(module, earlier, 1));
+            return true;
+        }
+        if (!ir_is_used_once(subject, earlier))
+            return false;
+        later = earlier;
+    }
+    return false;
+}
+
 ir_id ir_simplify_insert(const ir_subject *subject)
 {
     ir_module *module = subject->module;
@@ -202,10 +249,8 @@ ir_id ir_simplify_insert(const ir_subject *subject)
                      ir_part(subject, object, 0) == composite && covers(subject, object, 1);
     if (puts_back || object->op == SpvOpUndef)
         return composite->result;
-    if (composite->op == SpvOpCompositeInsert && covers(subject, composite, 2)) {
-        ir_set_arg(module, inst, 1, ir_arg(module, composite, 1));
+    if (skip_overwritten(subject))
         return inst->result;
-    }
     return is_vector(module, inst) ? ir_simplify_vector(subject) : gather_members(subject);
 }
 

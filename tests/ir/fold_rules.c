@@ -102,6 +102,7 @@ Test(simplify, floats_keep_their_exact_values)
 }
 
 #define LANE(vector, index) "CompositeExtract.f32(" #vector ", " #index ")"
+#define TWO_INSERTS "CompositeInsert.f32x4(f32:t, CompositeInsert.f32x4(f32:u, f32x4:v, 0), 1)"
 
 // clang-format off
 Test(simplify, vectors)
@@ -123,6 +124,9 @@ Test(simplify, vectors)
          "CompositeConstruct.f32x2(f32:s, " LANE(f32x3:w, 2) ")"},
         {"CompositeInsert.f32x3(f32:s, CompositeInsert.f32x3(f32:t, f32x3:v, 1), 1)",
          "CompositeInsert.f32x3(f32:s, f32x3:v, 1)"},
+        {"CompositeInsert.f32x4(f32:s, " TWO_INSERTS ", 0)",
+         "CompositeInsert.f32x4(f32:s, CompositeInsert.f32x4(f32:t, f32x4:v, 1), 0)"},
+        {"FAdd(CompositeInsert.f32x4(f32:s, " TWO_INSERTS ", 0), " TWO_INSERTS ")", NULL},
         {"VectorShuffle(VectorShuffle(f32x2:v, f32x2:v, 1, 0), f32x2:w, 1, 0)", "f32x2:v"},
         {"VectorShuffle(f32x2:v, f32x2:w, 3, 2)", "VectorShuffle(f32x2:w, f32x2:w, 1, 0)"},
         {"VectorShuffle(f32x2:v, f32x2:w, 3, 0)", NULL},
@@ -141,6 +145,9 @@ Test(simplify, aggregates)
         {"CompositeExtract.f32(CompositeInsert.nest(f32:s, nest:n, 0, 1), 0, 2)",
          "CompositeExtract.f32(nest:n, 0, 2)"},
         {"CompositeExtract.arr(CompositeInsert.nest(f32:s, nest:n, 0, 1), 0)", NULL},
+        {"CompositeExtract.arr(CompositeInsert.nest(f32:s, CompositeConstruct.nest(arr:a, "
+         "f32x2:v), 0, 1), 0)",
+         "CompositeInsert.arr(f32:s, arr:a, 1)"},
         {"CompositeExtract.f32(CompositeExtract.arr(nest:n, 0), 1)",
          "CompositeExtract.f32(nest:n, 0, 1)"},
         {"CompositeConstruct.pair(CompositeExtract.u32(pair:p, 0), CompositeExtract.u32(pair:p, "

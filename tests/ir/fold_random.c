@@ -1,9 +1,13 @@
 /* Random expressions, computed on the driver twice: once with every operand hidden until run time,
- * and once folded and simplified. WHITTLE_TEST_PROGRAMS sets how many programs are run.
+ * and once folded and simplified. They are also damaged, to meet the engine with wrong types.
+ * WHITTLE_TEST_PROGRAMS sets how many programs are run.
  *
  * Few leaves and reused subexpressions make the rules' shapes common. No expression has an
  * undefined result, and floats stay finite and unfused.
  */
+#include "ir/edit.h"
+#include "ir/fold.h"
+#include "ir/inspect.h"
 #include "tests/generator/generator.h"
 #include "tests/ir/fold_terms.h"
 #include "tests/support/driver.h"
@@ -19,7 +23,8 @@
 enum {
     EXPRESSIONS = 20,
     USUAL_PROGRAMS = 10,
-    DEPTH = 3
+    DEPTH = 3,
+    MUTANTS = 50
 };
 
 /* In a pattern, $t is the wanted type, and the other marks are operands of its length:
@@ -221,6 +226,18 @@ static const char *random_expression(uint64_t seed)
                             : text;
 }
 
+static void random_expressions(uint64_t program, const char *texts[EXPRESSIONS])
+{
+    for (size_t index = 0; index < EXPRESSIONS; index++)
+        texts[index] = random_expression(program * EXPRESSIONS + index);
+}
+
+static uint64_t program_count(void)
+{
+    const char *wanted = getenv("WHITTLE_TEST_PROGRAMS");
+    return wanted ? strtoull(wanted, NULL, 10) : USUAL_PROGRAMS;
+}
+
 static driver_buffer run(driver *gpu, cli_module program)
 {
     driver_buffer result;
@@ -231,15 +248,13 @@ static driver_buffer run(driver *gpu, cli_module program)
 
 Test(fold, agrees_with_the_driver)
 {
-    const char *wanted = getenv("WHITTLE_TEST_PROGRAMS");
-    uint64_t programs = wanted ? strtoull(wanted, NULL, 10) : USUAL_PROGRAMS;
+    uint64_t programs = program_count();
     setenv("GALLIVM_PERF", "nopt", 1); /* LLVM would spend most of the time */
     driver *gpu = driver_open(NULL);
     size_t rewrites = 0;
     for (uint64_t program = 0; program < programs; program++) {
         const char *texts[EXPRESSIONS];
-        for (size_t index = 0; index < EXPRESSIONS; index++)
-            texts[index] = random_expression(program * EXPRESSIONS + index);
+        random_expressions(program, texts);
         driver_buffer expected = run(gpu, terms_program(texts, EXPRESSIONS, true));
         driver_buffer actual =
             run(gpu, terms_simplify(terms_program(texts, EXPRESSIONS, false), &rewrites));
@@ -250,4 +265,73 @@ Test(fold, agrees_with_the_driver)
     }
     cr_assert(rewrites > programs * EXPRESSIONS);
     driver_close(gpu);
+}
+
+static ir_id random_global(ir_module *module, composer *state, uint32_t traits)
+{
+    for (;;) {
+        const ir_inst *def = ir_find_def(module, below(state, module->bound));
+        if (def && !def->block && ir_has_trait(def, traits))
+            return def->result;
+    }
+}
+
+/* Gives an instruction any type, any constant, an earlier value, a wrong index or a near opcode. */
+static void damage(ir_module *module, composer *state, ir_inst *inst)
+{
+    uint32_t operands[IR_MASK_OPERANDS];
+    uint32_t at = below(state, inst->count);
+    uint32_t op = inst->op + below(state, 40) - 20;
+    unsigned choice = below(state, 4);
+    memcpy(operands, inst->operands, inst->count * sizeof *operands);
+    if (choice == 0)
+        ir_set_type(module, inst, random_global(module, state, IR_TYPE));
+    else if (!ir_operand_is_id(inst, at))
+        operands[at] = below(state, inst->op == SpvOpExtInst ? 82 : 9) - 1;
+    else if (choice == 1 && inst->prev->type && inst->op != SpvOpExtInst)
+        operands[at] = inst->prev->result;
+    else if (choice == 2 && inst->op != SpvOpExtInst)
+        operands[at] = random_global(module, state, IR_CONSTANT);
+    bool fits = op < IR_OP_LIMIT && ir_ops[op].traits == ir_ops[inst->op].traits &&
+                ir_ops[op].id_mask == ir_ops[inst->op].id_mask &&
+                ir_ops[op].plain_min == ir_ops[inst->op].plain_min;
+    ir_rewrite(module, inst, (SpvOp)(fits ? op : inst->op), operands, inst->count);
+}
+
+static void damage_and_simplify(ir_module *module, void *context)
+{
+    composer *state = context;
+    ir_open_all(module);
+    ir_folder *folder = ir_folder_new(module);
+    ir_for_each_inst(inst, ir_entry_block(module->first_function)) {
+        if (ir_has_trait(inst, IR_PURE | IR_GUARDED | IR_EXTENDED) && !below(state, 8))
+            damage(module, state, inst);
+        ir_id answer = 0;
+        for (int round = 0; (answer = ir_simplify(folder, inst)) == inst->result && answer; round++)
+            cr_assert(round < 100, "%s is rewritten without end", ir_op_name(inst->op));
+        if (answer)
+            ir_replace(module, inst, answer);
+    }
+    ir_verify(module, WHITTLE_INTERNAL);
+}
+
+/* The verifier checks no types. The sanitizers see what this cannot. */
+Test(fold, ill_typed_operands_are_left_alone_or_refused)
+{
+    uint64_t finished = 0;
+    for (uint64_t program = 0; program < program_count(); program++) {
+        const char *texts[EXPRESSIONS];
+        random_expressions(program, texts);
+        cli_module input = terms_program(texts, EXPRESSIONS, false);
+        composer state = {.seed = program};
+        for (int mutant = 0; mutant < MUTANTS; mutant++) {
+            char message[WHITTLE_MESSAGE_SIZE];
+            whittle_status status = ir_with_module(input.words, input.word_count, NULL,
+                                                   damage_and_simplify, &state, message);
+            if (status == WHITTLE_INTERNAL)
+                cr_assert_fail("%s", message);
+            finished += status == WHITTLE_CHANGED;
+        }
+    }
+    cr_assert(finished > program_count() * MUTANTS / 4);
 }
