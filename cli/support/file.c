@@ -100,7 +100,8 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
 
 bool cli_write_file(const char *path, const void *bytes, size_t size)
 {
-    if (strcmp(path, "-") == 0)
+    /* Standard output may be a file that is being appended to, which must not be replaced. */
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return fwrite(bytes, 1, size, stdout) == size || fail("write to", "standard output");
     struct stat old;
     if (stat(path, &old) != 0)

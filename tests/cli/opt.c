@@ -59,6 +59,15 @@ Test(opt, reads_standard_input)
     cr_assert_eq(test_count_ops(read_module("out.spv"), SpvOpReturn), 1);
 }
 
+Test(opt, a_file_behind_standard_output_is_not_replaced)
+{
+    const char *argv[] = {"sh", "-c", "\"$WHITTLE_TEST_TOOL\" opt -S \"$0\" -o /dev/stdout >>log",
+                          example_path(), NULL};
+    test_write_text("log", "earlier\n");
+    assert_status(test_run((cli_process_options){.argv = argv}), CLI_DONE);
+    test_assert_contains(test_read_file(test_path("log"), NULL), "earlier\n; SPIR-V");
+}
+
 Test(opt, print_after_shows_only_the_named_passes)
 {
     const char *errors = tool_succeeds("opt", "--print-after", "lcssa", example_path()).errors;
