@@ -11,7 +11,9 @@
  * Cost: linear. A value changes at most three times, and a block's exits twice.
  */
 #include "ir/analysis.h"
+#include "ir/branches.h"
 #include "ir/edit.h"
+#include "ir/effects.h"
 #include "ir/fold_lanes.h"
 #include "passes/catalog.h"
 
@@ -106,21 +108,10 @@ static uint32_t find_exit(const propagation *state, const ir_inst *terminator)
     if (terminator->op != SpvOpBranchConditional && terminator->op != SpvOpSwitch)
         return VARIES;
     uint32_t selector = value_of(state, ir_arg(module, terminator, 0));
-    uint64_t bits = 0;
     if (selector == UNSEEN)
         return NO_EXIT;
-    if (selector == VARIES || !ir_scalar_bits(module, selector, &bits))
-        return VARIES;
-    if (terminator->op == SpvOpBranchConditional)
-        return ir_arg(module, terminator, bits ? 1 : 2);
-    uint32_t width = ir_scalar_width(module, ir_type_of(module, selector));
-    uint32_t literal_words = width > 32 ? 2 : 1;
-    for (uint32_t at = 2; at + literal_words < terminator->count; at += literal_words + 1) {
-        uint64_t high = width > 32 ? terminator->operands[at + 1] : 0;
-        if (((high << 32 | terminator->operands[at]) & ir_width_mask(width)) == bits)
-            return ir_arg(module, terminator, at + literal_words);
-    }
-    return ir_arg(module, terminator, 1);
+    const ir_block *target = selector == VARIES ? NULL : ir_target_for(terminator->block, selector);
+    return target ? ir_block_id(target) : VARIES;
 }
 
 static void reach(propagation *state, ir_block *block)
@@ -188,9 +179,36 @@ static void replace_constants(const propagation *state, ir_function *function)
     }
 }
 
+/* Whether it can be a constant while no other value of the function is. */
+static bool may_start_constants(ir_module *module, const ir_inst *inst)
+{
+    bool needs_all = inst->op != SpvOpPhi && inst->op != SpvOpSelect;
+    if (!ir_has_trait(inst, IR_PURE | IR_GUARDED | IR_EXTENDED) || ir_has_trait(inst, IR_CHAIN))
+        return false;
+    ir_for_each_id_operand(index, inst) {
+        bool is_global = !ir_arg_def(module, inst, index)->block;
+        if (is_global != needs_all || inst->op == SpvOpSelect)
+            return is_global;
+    }
+    return needs_all && !ir_is_debug(module, inst);
+}
+
+static bool has_work(ir_function *function)
+{
+    ir_for_each_block(block, function) {
+        ir_for_each_inst(inst, block) {
+            if (may_start_constants(function->module, inst))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void propagate_constants(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
+    if (!has_work(function))
+        return;
     uint32_t version = module->version;
     ir_id first_new = module->bound;
     propagation state = {.module = module, .folder = ir_folder_new(module)};

@@ -62,6 +62,7 @@ static const char *scalar_constant(compiler *state, const char *type, const char
     if (strcmp(type, "b") == 0) {
         fprintf(out, "%s = OpConstant%s %%b\n", id, *literal == '1' ? "True" : "False");
     } else if (*literal == '#') {
+        /* After a raw word the assembler needs an instruction without a result to resume. */
         unsigned long long bits = strtoull(literal + 1, NULL, 16);
         fprintf(out, "%s = OpConstant %%%s !%llu", id, type, bits & UINT32_MAX);
         fprintf(out, strcmp(type, "f64") == 0 ? " !%llu\nOpNoLine\n" : "\nOpNoLine\n", bits >> 32);
@@ -144,11 +145,8 @@ static value emit_operation(compiler *state, char *head, const char *type, const
                 name + 5, operands);
     else
         fprintf(state->code.file, "%s = Op%s %%%s%s\n", result.id, name, result.type, operands);
-    if (decoration) {
-        const char *kind = strsep(&decoration, "+");
-        fprintf(state->decorations.file, "OpDecorate %s %s %s\n", result.id, kind,
-                decoration ? decoration : "");
-    }
+    if (decoration)
+        fprintf(state->decorations.file, "OpDecorate %s %s\n", result.id, decoration);
     return result;
 }
 

@@ -4,7 +4,7 @@
  *     ConvertSToF.f32(i32:-3)       or the type after a dot
  *     GLSL_Floor(f32x2:1.5/-2)      a function of GLSL.std.450, on a vector constant
  *     CompositeExtract.f32(f32x4:v, 2)     a bare number is a literal
- *     FMul@NoContraction(...)       a decoration; + stands for a blank in it
+ *     FMul@NoContraction(...)       a decoration
  *
  * After a type and a colon stands a value, #bits of a float, null, undef or spec. A single letter
  * is a value that is known only at run time, and so is a constant after a question mark. Equal text
