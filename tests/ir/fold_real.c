@@ -37,7 +37,7 @@ static uint64_t random_float(uint64_t *seed, uint32_t width)
     uint64_t kind = generator_random(seed);
     uint64_t fraction = (UINT64_C(1) << ir_fraction_width(width)) - 1;
     if (kind & 1)
-        bits &= ~fraction | (generator_random(seed) & generator_random(seed) & kind);
+        bits &= ~fraction | (generator_random(seed) & (kind >> 7) & (kind << 5));
     if (kind & 2)
         bits ^= fraction;
     if (kind & 12)
