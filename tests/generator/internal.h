@@ -317,8 +317,7 @@ gen_filler gen_block;
 gen_label gen_if(generator *g, gen_id condition, gen_filler *fill, void *context);
 
 /* Case i of `count` is taken for selector i. Nothing falls through. */
-gen_label gen_dispatch(generator *g, gen_id selector, uint32_t count, gen_filler *fill,
-                       void *context);
+gen_label gen_dispatch(generator *g, gen_id value, uint32_t count, gen_filler *fill, void *context);
 
 /* `entry` is the previous construct's merge block, not yet placed, or NULL. */
 gen_label gen_loop(generator *g, gen_label *entry, bool may_end, gen_filler *fill, void *context);
