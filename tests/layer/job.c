@@ -66,3 +66,9 @@ void *open_work_and_close(void *argument)
     work->mock = NULL;
     return NULL;
 }
+
+unsigned chosen_rounds(unsigned usual)
+{
+    const char *chosen = getenv("WHITTLE_TEST_LAYER_ROUNDS");
+    return chosen ? (unsigned)strtoul(chosen, NULL, 10) : usual;
+}

@@ -22,6 +22,9 @@ void *create_and_destroy(void *argument);
 /* The same on ten instances of its own, one after another. */
 void *open_work_and_close(void *argument);
 
+/* WHITTLE_TEST_LAYER_ROUNDS, if that is set. */
+unsigned chosen_rounds(unsigned usual);
+
 /* With a stack of 128 KB. */
 pthread_t start_thread(void *(*function)(void *), void *argument);
 

@@ -198,6 +198,31 @@ Test(settings, info_gives_a_line_per_shader_and_a_summary)
     cr_assert_eq(count_in(log, "\n"), 4);
 }
 
+Test(settings, info_says_what_a_pass_declined)
+{
+    cli_module module = test_assemble("OpCapability Shader\n"
+                                      "OpMemoryModel Logical GLSL450\n"
+                                      "OpEntryPoint Vertex %1 \"main\"\n"
+                                      "%void = OpTypeVoid\n"
+                                      "%function = OpTypeFunction %void\n"
+                                      "%bool = OpTypeBool\n"
+                                      "%true = OpConstantTrue %bool\n"
+                                      "%1 = OpFunction %void None %function\n"
+                                      "%entry = OpLabel\nOpBranch %header\n"
+                                      "%header = OpLabel\nOpLoopMerge %merge %continue None\n"
+                                      "OpBranchConditional %true %continue %merge\n"
+                                      "%continue = OpLabel\nOpSelectionMerge %latch None\n"
+                                      "OpBranchConditional %true %leave %latch\n"
+                                      "%leave = OpLabel\nOpReturn\n"
+                                      "%latch = OpLabel\nOpBranch %header\n"
+                                      "%merge = OpLabel\nOpReturn\n"
+                                      "OpFunctionEnd\n");
+    set_setting("LOG", "info");
+    cr_assert_not(changes_with(NULL, module));
+    test_assert_contains(
+        logged(), test_format("shader %s: merge-return declined: function %%1 ", hash_of(module)));
+}
+
 Test(settings, debug_names_each_source_and_pass)
 {
     use_file("whittle_optimizer.log = debug\n");

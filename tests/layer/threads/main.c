@@ -91,8 +91,7 @@ static void open_instances_with_every_setting_on(void)
 
 int main(void)
 {
-    const char *chosen = getenv("WHITTLE_TEST_LAYER_ROUNDS");
-    unsigned rounds = chosen ? (unsigned)strtoul(chosen, NULL, 10) : 4000;
+    unsigned rounds = chosen_rounds(4000);
     share_two_devices("default", 1000, rounds);
     share_two_devices("specialize", 2 * CACHE_MAX_ENTRIES + 100, rounds);
     open_instances_with_every_setting_on();
