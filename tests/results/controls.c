@@ -52,7 +52,8 @@ static void plant_miscompile(cli_module module, uint64_t seed)
 Test(controls, most_planted_miscompiles_show)
 {
     const char *settings[] = {"VK_WHITTLE_REPLACE", test_folder(), NULL};
-    driver *gpu = driver_open(&(driver_options){true, "none", settings, false});
+    driver *gpu =
+        driver_open(&(driver_options){.layer = true, .passes = "none", .settings = settings});
     size_t caught = 0;
     seed_range seeds = chosen_seeds(6);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {

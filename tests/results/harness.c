@@ -66,7 +66,8 @@ driver_buffer run_subject(driver *gpu, const subject *tested, driver_route route
     }
     VkSpecializationInfo values = {program->constant_count, entries, sizeof program->constants,
                                    program->constants};
-    driver_shader shader = {program->words, program->word_count, NULL, &values, route};
+    driver_shader shader = {program->words, program->word_count, .specialization = &values,
+                            .route = route};
     driver_buffer result;
     VkResult status = is_fragment(tested) ? driver_run_fragment(gpu, &shader, &result)
                                           : driver_run_compute(gpu, &shader, &result);
