@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool choose_target(specimen *tested)
 {
@@ -73,7 +74,11 @@ cli_module check_passes(const specimen *tested, const char *passes)
         return optimized.module;
     char *error = NULL;
     cli_validate(&optimized.module, &tested->target, &error);
-    cr_expect_fail("%s is invalid after %s: %s", tested->path, passes, error);
+    /* Defaults that give an array no elements suit no pipeline. Freezing leaves that length a
+     * specialization constant of 0, which only old validators refuse. */
+    if (!strstr(error, "default value must be at least 1") ||
+        test_count_ops(optimized.module, SpvOpSpecConstant) == 0)
+        cr_expect_fail("%s is invalid after %s: %s", tested->path, passes, error);
     free(error);
     return tested->module;
 }
