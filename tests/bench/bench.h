@@ -80,6 +80,7 @@ double bench_run_peer(const char *const *flags, cli_module module, cli_module *o
 bool bench_default(const bench_options *options);
 bool bench_optimizer(const bench_options *options);
 bool bench_ubershader(const bench_options *options);
+bool bench_fuzzer(const bench_options *options);
 bool bench_scaling(const bench_options *options);
 
 #endif

@@ -11,6 +11,7 @@ static const char help[] =
     "  default      vkCreateShaderModule beside --merge-return --eliminate-dead-const\n"
     "  O            the same under O, beside -O --preserve-interface\n"
     "  ubershader   pipeline creation on lavapipe, without and with specialize\n"
+    "  fuzz         the fuzzer on 40 KB modules, by the number of transformations\n"
     "  scaling      time per byte at ten times the size, and peak memory\n"
     "\n"
     "  --set NAME     For default and O; may be repeated, and lists the worst modules.\n"
@@ -27,6 +28,7 @@ static const struct {
 } sections[] = {{"default", bench_default},
                 {"O", bench_optimizer},
                 {"ubershader", bench_ubershader},
+                {"fuzz", bench_fuzzer},
                 {"scaling", bench_scaling}};
 
 enum {

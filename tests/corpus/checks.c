@@ -1,11 +1,26 @@
 /* Checks that hold for every valid module. */
 #include "checks.h"
 
+#include "cli/support/module_file.h"
 #include "ir/edit.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool load_specimen(specimen *tested)
+{
+    if (!cli_is_assembly_path(tested->path)) {
+        tested->module = test_load_module(tested->path);
+        return true;
+    }
+    const char *text = test_read_file(tested->path, NULL);
+    if (!cli_assemble(text, NULL, &tested->module, NULL))
+        return false;
+    cli_correct_version(text, NULL, &tested->module);
+    test_keep(tested->module.words);
+    return true;
+}
 
 bool choose_target(specimen *tested)
 {

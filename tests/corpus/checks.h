@@ -10,6 +10,9 @@ typedef struct specimen {
     cli_target target; /* the strictest rules that it meets, which outputs must meet too */
 } specimen;
 
+/* Loads the file at `path`. False for assembly that is newer than this toolchain. */
+bool load_specimen(specimen *tested);
+
 /* False if the module is valid under no rules. */
 bool choose_target(specimen *tested);
 

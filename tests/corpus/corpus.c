@@ -2,7 +2,6 @@
 #include "checks.h"
 
 #include "cli/support/file.h"
-#include "cli/support/module_file.h"
 #include "tests/support/find.h"
 
 #include <criterion/criterion.h>
@@ -12,21 +11,6 @@ enum {
     /* Unless WHITTLE_TEST_EXHAUSTIVE is set, a module meets one in so many of the single passes. */
     PASS_SAMPLING = 10
 };
-
-/* False for assembly that is newer than this toolchain. */
-static bool load(specimen *tested)
-{
-    if (!cli_is_assembly_path(tested->path)) {
-        tested->module = test_load_module(tested->path);
-        return true;
-    }
-    const char *text = test_read_file(tested->path, NULL);
-    if (!cli_assemble(text, NULL, &tested->module, NULL))
-        return false;
-    cli_correct_version(text, NULL, &tested->module);
-    test_keep(tested->module.words);
-    return true;
-}
 
 static void check_lists(const specimen *tested, size_t turn)
 {
@@ -47,7 +31,7 @@ static void check_folder(const char *name, const char *pattern)
     size_t still_returning = 0;
     for (size_t i = 0; i < files.count; i++) {
         specimen tested = {.path = files.paths[i]};
-        if (!load(&tested) || !choose_target(&tested))
+        if (!load_specimen(&tested) || !choose_target(&tested))
             continue;
         valid++;
         check_round_trip(&tested);
