@@ -4,11 +4,13 @@
 #include "cli/command.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
+#include "cli/support/module_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Each is the value of the option that asks for it. */
 typedef enum fuzz_job {
@@ -112,6 +114,8 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
     if (is_same_file(request->input, request->output) || is_same_file(request->input, request->log))
         return cli_usage_error("%s would be overwritten, and a log is of no use without it",
                                request->input);
+    if (is_same_file(request->read_log, request->output))
+        return cli_usage_error("%s would be overwritten", request->read_log);
     if (request->log && strcmp(request->log, request->output) == 0)
         return cli_usage_error("the variant and its log need a file each");
     if (job == GENERATE || job == REPLAY)
@@ -154,7 +158,27 @@ static int parse_arguments(int argc, char **argv, fuzz_request *request, fuzz_jo
 
 /* ---- Jobs ---- */
 
-static bool replay_file(const char *path, const fuzz_input *input, fuzz_variant *variant)
+/* The layer fuzzes what its passes made of a shader, and keeps that beside the log. */
+static void take_layers_input(const char *log_path, uint64_t hash, fuzz_input *input)
+{
+    const char *extension = strrchr(log_path, '.');
+    char *path =
+        cli_format("%.*s.input.spv", extension ? (int)(extension - log_path) : 0, log_path);
+    char *name = cli_format("%016" PRIx64 ".",
+                            fuzz_hash_module(input->module.words, input->module.word_count));
+    cli_module module = {0};
+    if (strstr(path, name) && access(path, F_OK) == 0 && cli_load_module(path, NULL, &module) &&
+        fuzz_hash_module(module.words, module.word_count) == hash) {
+        free(input->module.words);
+        input->module = module;
+    } else {
+        free(module.words);
+    }
+    free(name);
+    free(path);
+}
+
+static bool replay_file(const char *path, fuzz_input *input, fuzz_variant *variant)
 {
     size_t size;
     char *text = cli_read_file(path, &size);
@@ -168,6 +192,7 @@ static bool replay_file(const char *path, const fuzz_input *input, fuzz_variant 
         cli_error("%s: %s", path, message);
         return false;
     }
+    take_layers_input(path, log.input_hash, input);
     fuzz_replay(input->module.words, input->module.word_count, log.records, log.count, variant);
     bool fits = log.input_hash == variant->log.input_hash;
     if (!fits)
@@ -204,7 +229,7 @@ static int shrink(const fuzz_request *request, const fuzz_input *input, fuzz_var
     return status;
 }
 
-static int run_job(const fuzz_request *request, fuzz_job job, const fuzz_input *input,
+static int run_job(const fuzz_request *request, fuzz_job job, fuzz_input *input,
                    fuzz_variant *variant)
 {
     if (job == GENERATE)
