@@ -6,7 +6,7 @@ target_link_libraries(whittle_settings PUBLIC whittle_passes whittle_vulkan_head
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources ${shared_sources})
 add_library(whittle_layer OBJECT ${sources})
-target_link_libraries(whittle_layer PUBLIC whittle_settings whittle_capture whittle_xxhash)
+target_link_libraries(whittle_layer PUBLIC whittle_settings whittle_capture whittle_fuzz whittle_xxhash)
 
 # whittle_link_layer(TARGET) makes a loadable layer of a MODULE library. It stays loaded between
 # instances, and binds every symbol at once, so that no shader waits for the dynamic linker.

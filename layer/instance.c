@@ -47,7 +47,8 @@ static unsigned needs_of(const layer_settings *settings)
     unsigned needs = 0;
     if (settings->passes.count > 0)
         needs |= NEEDS_SHADERS;
-    if (settings->capture || settings->replace || settings->log >= LOG_INFO)
+    if (settings->capture || settings->replace || settings->fuzz.is_set ||
+        settings->log >= LOG_INFO)
         needs |= NEEDS_SHADERS | NEEDS_HASHES;
     if (!settings->only.everything || !filter_is_empty(&settings->skip))
         needs |= NEEDS_HASHES;

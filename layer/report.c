@@ -2,6 +2,8 @@
  * the program's locale and rounding mode. */
 #include "layer/report.h"
 
+#include "layer/variant.h"
+
 #include <inttypes.h>
 
 #define SHADER "shader %016" PRIx64
@@ -110,6 +112,8 @@ static void print_outcome(text_buffer *text, const layer_rewrite *rewrite)
     }
     if (rewrite->cached)
         text_append(text, " (cached)");
+    if (rewrite->variant)
+        text_append(text, ", fuzzed with %zu transformations", rewrite->variant->made.log.count);
 }
 
 void report_shader(layer_instance *instance, const layer_shader *shader,
@@ -162,6 +166,14 @@ void report_failure(layer_instance *instance, const layer_shader *shader,
              shader->code ? hash_bytes(shader->code, shader->size) : 0,
              rewrite->replaced ? "'s replacement" : "", whittle_status_name(rewrite->result.status),
              rewrite->result.message);
+}
+
+void report_not_fuzzed(layer_instance *instance, const layer_rewrite *rewrite,
+                       whittle_status status, const char *reason)
+{
+    if (may_warn(instance))
+        log_line(&instance->log, LOG_WARN, SHADER " is not fuzzed: %s: %s", rewrite->hash,
+                 whittle_status_name(status), reason);
 }
 
 void report_setback(layer_instance *instance, const char *what)

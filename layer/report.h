@@ -23,4 +23,7 @@ void report_failure(layer_instance *instance, const layer_shader *shader,
                     const layer_rewrite *rewrite);
 void report_setback(layer_instance *instance, const char *what);
 
+void report_not_fuzzed(layer_instance *instance, const layer_rewrite *rewrite,
+                       whittle_status status, const char *reason);
+
 #endif

@@ -1,4 +1,5 @@
-/* A shader is captured, replaced, and then run through the passes if `only` and `skip` let it.
+/* A shader is captured, replaced, and then run through the passes and the fuzzer if `only` and
+ * `skip` let it.
  *
  * With default settings only the passes run: nothing is hashed, timed, locked or formatted.
  */
@@ -7,6 +8,7 @@
 #include "layer/replace.h"
 #include "layer/report.h"
 #include "layer/specialization.h"
+#include "layer/variant.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,8 +130,11 @@ static void run_by_identity(layer_device *device, const layer_shader *shader,
 
     rewrite->filtered_out = !filter_matches(&settings->only, rewrite->hash, rewrite->stages) ||
                             filter_matches(&settings->skip, rewrite->hash, rewrite->stages);
-    if (!rewrite->filtered_out)
-        run_passes(device, shader, rewrite);
+    if (rewrite->filtered_out)
+        return;
+    run_passes(device, shader, rewrite);
+    if (settings->fuzz.is_set && !rewrite_failed(rewrite))
+        variant_make(device->instance, rewrite);
 }
 
 static void transform(layer_device *device, const layer_shader *shader, layer_rewrite *rewrite)
@@ -166,9 +171,12 @@ static void transform_and_record(layer_device *device, const layer_shader *shade
         .message = rewrite->filtered_out ? "left out by only or skip" : result->message,
         .changed_by = result->changed_by,
         .replaced = rewrite->replaced,
+        .fuzzed = rewrite->variant != NULL,
         .nanoseconds = rewrite->nanoseconds,
     };
     rewrite->captured = capture_rewritten(device->capture, &record);
+    if (device->capture && rewrite->variant)
+        variant_capture(device->capture, rewrite);
     report_shader(device->instance, shader, rewrite);
 }
 
@@ -191,6 +199,8 @@ void rewrite_release(layer_rewrite *rewrite)
 {
     if (rewrite->result.words)
         whittle_release(&rewrite->result, NULL);
+    if (rewrite->variant)
+        variant_free(rewrite->variant);
     if (rewrite->buffer)
         free(rewrite->buffer);
 }

@@ -34,7 +34,8 @@ typedef struct layer_rewrite {
     VkShaderStageFlags stages; /* the use's, else those of all entry points */
     uint64_t nanoseconds, pass_start;
     capture_code captured;
-    void *buffer; /* owns `code` unless `result` does */
+    struct layer_variant *variant; /* owns `code`, if it is fuzzed */
+    void *buffer;                  /* owns `code` unless one of its neighbours does */
     whittle_result result;
 } layer_rewrite;
 

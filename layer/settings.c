@@ -4,6 +4,7 @@
 #include "layer/os.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +64,23 @@ static bool parse_level(const char *text, void *field, text_buffer *problem)
     return false;
 }
 
+static bool parse_seed(const char *text, void *field, text_buffer *problem)
+{
+    if (!*text || is_one_of(text, "off")) {
+        *(optional_seed *)field = (optional_seed){0};
+        return true;
+    }
+    char *end;
+    errno = 0;
+    uint64_t seed = strtoull(text, &end, text[1] == 'x' || text[1] == 'X' ? 16 : 10);
+    if (*text < '0' || *text > '9' || *end || errno) {
+        text_append(problem, "'%s' is neither a seed, such as 7, nor off", text);
+        return false;
+    }
+    *(optional_seed *)field = (optional_seed){true, seed};
+    return true;
+}
+
 static bool store_path(char **field, char *path, text_buffer *problem)
 {
     if (!path) {
@@ -96,6 +114,7 @@ static const setting_type pass_list = {"STRING", "LIST", .parse = parse_passes};
 static const setting_type shader_list = {"STRING", "LIST", .parse = parse_filter};
 static const setting_type on_or_off = {"BOOL", "on|off", .is_switch = true, .parse = parse_switch};
 static const setting_type level = {"ENUM", "LEVEL", .choices = levels, .parse = parse_level};
+static const setting_type seed_or_off = {"STRING", "SEED", .parse = parse_seed};
 static const setting_type folder = {"SAVE_FOLDER", "FOLDER", .is_path = true,
                                     .parse = parse_folder};
 static const setting_type log_file = {"SAVE_FILE", "FILE", .is_path = true,
@@ -114,6 +133,8 @@ const setting_info setting_table[] = {
      "Store every shader and pipeline in this folder"},
     {"replace", "Replacement folder", &folder, FIELD(replace), "", NULL, true,
      "A folder whose HASH.spv stands in for that shader"},
+    {"fuzz", "Fuzzing seed", &seed_or_off, FIELD(fuzz), "off", NULL, true,
+     "Make each shader an equivalent variant, after the passes"},
     {"verify", "Verify", &on_or_off, FIELD(verify), "off", NULL, false,
      "Check the IR after every pass; keep the original if it fails"},
     {"log", "Log level", &level, FIELD(log), "warn", NULL, false,

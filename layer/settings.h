@@ -21,9 +21,15 @@ enum {
     SETTING_PROBLEM_SIZE = 1500
 };
 
+typedef struct optional_seed {
+    bool is_set;
+    uint64_t seed;
+} optional_seed;
+
 /* Paths are absolute, or NULL when off. */
 typedef struct layer_settings {
     whittle_passes passes;
+    optional_seed fuzz;
     bool verify;
     log_level log;
     shader_filter only, skip;
