@@ -121,6 +121,8 @@ void gen_return_if_rare(generator *g)
 /* A uint to branch on. */
 static gen_id selector(generator *g)
 {
+    if (gen_keeps_code_alive(g))
+        return gen_read_input(g, gen_read_hash(g));
     if (gen_chance(g, g->scope.uniform ? 50 : 15))
         return gen_uniform_value(g);
     gen_id value = gen_value(g, g->uint_type, 1);
@@ -132,7 +134,7 @@ static gen_id branch_condition(generator *g)
 {
     if (gen_has(g, GENERATOR_SPECIALIZATION) && gen_chance(g, 15))
         return gen_spec_value(g, g->bool_type, 1);
-    if (gen_chance(g, 50)) {
+    if (gen_keeps_code_alive(g) || gen_chance(g, 50)) {
         gen_id bit = gen_masked(g, g->uint_type, selector(g), 1);
         return GEN_OP(g, SpvOpINotEqual, g->bool_type, bit, gen_uint(g, 0));
     }

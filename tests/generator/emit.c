@@ -48,6 +48,11 @@ bool gen_in_ssa(const generator *g)
     return g->options.form == GENERATOR_SSA;
 }
 
+bool gen_keeps_code_alive(const generator *g)
+{
+    return g->options.shape != GENERATOR_FUNCTIONS;
+}
+
 gen_id gen_new_id(generator *g)
 {
     return g->bound++;

@@ -161,6 +161,10 @@ uint32_t gen_pick(generator *g, const uint32_t *choices, size_t count);
 bool gen_has(const generator *g, uint32_t features);
 bool gen_in_ssa(const generator *g);
 
+/* In the shapes that scale, no branch may be decided before the program runs: one certain return
+ * would let an optimizer drop all that follows it. */
+bool gen_keeps_code_alive(const generator *g);
+
 gen_id gen_new_id(generator *g);
 void gen_append(gen_words *words, const uint32_t *data, size_t count);
 void gen_put(gen_words *words, SpvOp op, const uint32_t *operands, size_t count);

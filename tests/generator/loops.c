@@ -28,6 +28,7 @@ static void plan_counter(generator *g, loop *plan)
     uint32_t start = 0;
     uint32_t step = 1;
     uint32_t trips = GEN_PICK(g, 0, 1, 2, 2, 3, 3, 3, MAX_TRIPS, MAX_TRIPS);
+    trips += trips == 0 && gen_keeps_code_alive(g);
     plan->comparison = SpvOpULessThan;
     uint32_t roll = gen_below(g, 100);
     if (roll < 25) {
@@ -179,7 +180,7 @@ gen_label gen_loop(generator *g, gen_label *entry, bool may_end, gen_filler *fil
         enter_body(g, &plan, may_end);
         g->scope.break_to = g->scope.loop_exit = &plan.merge;
         g->scope.continue_to = &plan.next;
-        fill(g, may_end || plan.merge.edges, context);
+        fill(g, may_end || (plan.merge.edges && !gen_keeps_code_alive(g)), context);
         gen_branch(g, &plan.next);
         continue_construct(g, &plan);
     }

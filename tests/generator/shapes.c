@@ -65,7 +65,8 @@ static void nest(generator *g, bool may_end, void *context)
         return;
     gen_label merge;
     if (g->scope.depth % 3 == 0)
-        merge = gen_if(g, gen_condition(g, g->bool_type, 1), nest, NULL);
+        merge =
+            gen_if(g, GEN_OP(g, SpvOpLogicalNot, g->bool_type, gen_rare_condition(g)), nest, NULL);
     else if (g->scope.depth % 3 == 1)
         merge = gen_loop(g, NULL, false, nest, NULL);
     else
