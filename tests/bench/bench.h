@@ -51,6 +51,7 @@ typedef struct bench_module {
 typedef struct bench_set {
     bench_module *modules;
     size_t count;
+    bool generated;
 } bench_set;
 
 /* `name` is a folder or one of the names in --help. False after saying why. */

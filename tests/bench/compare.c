@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     WORST_SHOWN = 10
@@ -49,6 +52,19 @@ static void time_ours(entry *row, size_t round)
     cli_module input = fresh_copy(row->module->code);
     row->ours.rounds[round] = bench_create_module(input, &row->output_words);
     free(input.words);
+}
+
+/* SPIRV-Tools crashes on some generated programs, so a child process tries each first. */
+static bool crashes_peer(const contest *rules, cli_module module)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        bench_run_peer(rules->peer_flags, module, &module);
+        _exit(0);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status);
 }
 
 static void time_peer(const contest *rules, entry *row, size_t round)
@@ -144,7 +160,7 @@ static size_t drop_refused(entry *rows, size_t count)
         if (!rows[i].refused)
             rows[kept++] = rows[i];
         else if (i - kept < WORST_SHOWN)
-            printf("  left out, since the peer refuses it: %s\n", rows[i].module->name);
+            printf("  left out, since the peer refuses or crashes: %s\n", rows[i].module->name);
     }
     if (count - kept > WORST_SHOWN)
         printf("  and %zu more\n", count - kept - WORST_SHOWN);
@@ -155,12 +171,14 @@ static void run_set(const contest *rules, const bench_options *options,
                     const whittle_passes *passes, const char *name, const bench_set *set)
 {
     entry *rows = cli_allocated(calloc(set->count, sizeof *rows));
+    for (size_t i = 0; i < set->count && set->generated && rules->peer_flags; i++)
+        rows[i].refused = crashes_peer(rules, set->modules[i].code);
     for (size_t round = 0; round < options->rounds; round++) {
         bench_open_layer(rules->passes);
         for (size_t i = 0; i < set->count; i++) {
             rows[i].module = &set->modules[i];
             time_ours(&rows[i], round);
-            if (rules->peer_flags)
+            if (rules->peer_flags && !rows[i].refused)
                 time_peer(rules, &rows[i], round);
         }
         bench_close_layer();

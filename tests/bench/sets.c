@@ -71,6 +71,7 @@ bool bench_load_set(const char *name, uint64_t seed, bench_set *set)
             continue;
         for (uint64_t offset = 0; offset < generated_sets[i].seeds; offset++)
             add_generated(set, seed + offset, generated_sets[i].bytes);
+        set->generated = true;
         return true;
     }
     const char *shared = getenv("WHITTLE_TEST_SHARED");
