@@ -196,7 +196,7 @@ ir_id ir_simplify(ir_folder *folder, ir_inst *inst)
     subject.right = ir_operand_is_id(inst, 1) ? ir_arg_def(module, inst, 1) : subject.left;
 
     ir_id answer = 0;
-    if (!subject.left->block && !subject.right->block)
+    if (!subject.left->block && !subject.right->block && !ir_has_trait(inst, IR_CHAIN))
         answer = fold_operands(&subject);
     else if (subject.left->op == SpvOpSelect || subject.right->op == SpvOpSelect)
         answer = ir_simplify_over_select(&subject);

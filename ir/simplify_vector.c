@@ -24,14 +24,14 @@ typedef struct lane {
     uint32_t index;
 } lane;
 
-static uint32_t length_of(ir_module *module, const ir_inst *value)
+static inline uint32_t length_of(ir_module *module, const ir_inst *value)
 {
     const ir_inst *type = ir_find_def(module, value->type);
     return type && type->op == SpvOpTypeVector ? type->operands[1] : 1;
 }
 
 /* Where lane `index` of a construct, shuffle or insert comes from. False for anything else. */
-static bool step_back(ir_module *module, const ir_inst *vector, uint32_t index, lane *origin)
+static inline bool step_back(ir_module *module, const ir_inst *vector, uint32_t index, lane *origin)
 {
     if (vector->op == SpvOpCompositeInsert && vector->count == 3) {
         *origin = vector->operands[2] == index
@@ -251,6 +251,22 @@ static bool needs_its_operands(const ir_subject *subject, const layout *direct)
     return needs_left && needs_right;
 }
 
+static bool moves_lanes(const ir_inst *def)
+{
+    return (def->op >= SpvOpVectorShuffle && def->op <= SpvOpCompositeInsert) ||
+           def->op == SpvOpUndef;
+}
+
+/* Most instructions put computed values together, and this tells so without tracing. */
+static bool has_only_computed_parts(ir_module *module, const ir_inst *inst)
+{
+    ir_for_each_id_operand(index, inst) {
+        if (moves_lanes(ir_arg_def(module, inst, index)))
+            return false;
+    }
+    return inst->op != SpvOpVectorShuffle;
+}
+
 /* The lanes that `only` supplies, or all if it is NULL, traced. False if none moves. */
 static bool trace_lanes(ir_module *module, const layout *direct, const ir_inst *only, layout *plan)
 {
@@ -258,7 +274,8 @@ static bool trace_lanes(ir_module *module, const layout *direct, const ir_inst *
     *plan = *direct;
     for (uint32_t index = 0; index < plan->count; index++) {
         lane at = direct->lanes[index];
-        if (only && at.vector != only)
+        if ((only && at.vector != only) || is_undefined(at) ||
+            !moves_lanes(at.vector ? at.vector : at.scalar))
             continue;
         plan->lanes[index] = trace(module, at);
         moved |= plan->lanes[index].vector != at.vector || plan->lanes[index].scalar != at.scalar;
@@ -285,6 +302,8 @@ ir_id ir_simplify_vector(const ir_subject *subject)
 {
     ir_module *module = subject->module;
     const ir_inst *inst = subject->inst;
+    if (has_only_computed_parts(module, inst))
+        return 0;
     layout direct = {.count = length_of(module, inst)};
     if (direct.count < 2 || direct.count > IR_MAX_LANES || feeds_insert(subject))
         return 0;
