@@ -84,7 +84,7 @@ static void freeze_operation(ir_module *module, ir_folder *folder, ir_inst *inst
 }
 
 /* Drivers put up with an empty array that a specialization makes, but none may be declared. So such
- * a length stays a specialization constant, without a SpecId. */
+ * a length stays a specialization operation, which validators do not evaluate. */
 static void keep_array_valid(ir_module *module, ir_inst *array)
 {
     const ir_inst *length = ir_arg_def(module, array, 1);
@@ -95,8 +95,8 @@ static void keep_array_valid(ir_module *module, ir_inst *array)
     bool is_signed = type->op == SpvOpTypeInt && type->operands[1];
     if (bits && !(is_signed && bits >> (type->operands[0] - 1)))
         return;
-    const ir_inst *copy = ir_insert(module, array, SpvOpSpecConstant, length->type, 0,
-                                    length->operands, length->count);
+    const ir_inst *copy = ir_insert(module, array, SpvOpSpecConstantOp, length->type, 0,
+                                    IR_OPERANDS(SpvOpBitwiseOr, length->result, length->result));
     ir_set_arg(module, array, 1, copy->result);
 }
 

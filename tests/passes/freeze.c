@@ -81,13 +81,14 @@ Test(freeze, what_has_no_valid_constant_stays_for_the_driver)
     cli_module input = compute_module(
         "OpDecorate %n SpecId 0",
         test_format("%%n = OpSpecConstant %%uint 1\n%s%%array = OpTypeArray %%int %%n", rest), "");
-    test_assert_same(frozen(input, VALUES({0, 0, NULL})),
-                     compute_module("",
-                                    test_format("%%n = OpConstant %%uint 0\n%s"
-                                                "%%length = OpSpecConstant %%uint 0\n"
-                                                "%%array = OpTypeArray %%int %%length",
-                                                rest),
-                                    ""));
+    test_assert_same(
+        frozen(input, VALUES({0, 0, NULL})),
+        compute_module("",
+                       test_format("%%n = OpConstant %%uint 0\n%s"
+                                   "%%length = OpSpecConstantOp %%uint BitwiseOr %%n %%n\n"
+                                   "%%array = OpTypeArray %%int %%length",
+                                   rest),
+                       ""));
 }
 
 /* Each gives an int. */
