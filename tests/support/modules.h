@@ -43,7 +43,10 @@ typedef struct test_optimized {
 test_optimized test_try_passes(cli_module input, const char *passes,
                                const whittle_specialization *specialization);
 
-/* The same, but the input and the output must be valid, and the passes must not fail. */
+/* The same without that verifying, as the layer runs them by default. */
+test_optimized test_try_unverified(cli_module input, const char *passes);
+
+/* As test_try_passes, but the input and the output must be valid, and no pass may fail. */
 test_optimized test_run_passes(cli_module input, const char *passes);
 
 /* The passes turn one text into the other, and decline nothing. */

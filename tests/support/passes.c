@@ -10,8 +10,8 @@ static void collect_decline(void *user, const whittle_event *event)
         *declines = test_format("%s%s: %s\n", *declines, event->pass, event->text);
 }
 
-test_optimized test_try_passes(cli_module input, const char *passes,
-                               const whittle_specialization *specialization)
+static test_optimized optimize(cli_module input, const char *passes,
+                               const whittle_specialization *specialization, bool verify)
 {
     whittle_passes steps;
     char message[2048];
@@ -22,7 +22,7 @@ test_optimized test_try_passes(cli_module input, const char *passes,
     whittle_options options = {
         .passes = &steps,
         .specialization = specialization,
-        .verify = true,
+        .verify = verify,
         .on_event = collect_decline,
         .user = &optimized.declines,
     };
@@ -32,6 +32,17 @@ test_optimized test_try_passes(cli_module input, const char *passes,
     if (optimized.status == WHITTLE_CHANGED)
         optimized.module = (cli_module){test_keep(result.words), result.word_count};
     return optimized;
+}
+
+test_optimized test_try_passes(cli_module input, const char *passes,
+                               const whittle_specialization *specialization)
+{
+    return optimize(input, passes, specialization, true);
+}
+
+test_optimized test_try_unverified(cli_module input, const char *passes)
+{
+    return optimize(input, passes, NULL, false);
 }
 
 test_optimized test_run_passes(cli_module input, const char *passes)
