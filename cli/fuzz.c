@@ -290,7 +290,8 @@ const cli_command cli_command_fuzz = {
              "CAPTURE -o FOLDER --seeds FIRST..LAST [OPTIONS] [-- TEST...]",
     .help = "A variant computes what its shader does, so a driver that crashes on it or gives\n"
             "another result has a bug. Its log lists the transformations that made it. A\n"
-            "variant is interesting if `TEST... FILE` exits 0, or by a built-in test.\n\n"
+            "variant is interesting if `TEST... FILE` exits 0, or by a built-in test. TEST\n"
+            "finds the path of the shader itself in $WHITTLE_ORIGINAL.\n\n"
             "Jobs:\n"
             "  --seed N              Write a variant, and its log.\n"
             "  --replay LOG          Write the variant that a log describes.\n"

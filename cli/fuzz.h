@@ -36,7 +36,7 @@ bool cli_fuzz_check(const fuzz_input *input, const fuzz_variant *variant);
 bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const char *path,
                    const char *log_path);
 
-/* For variants of the input; yet to be opened. */
+/* For variants of the input, whose path a test finds in its environment; yet to be opened. */
 cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input);
 
 /* Replaces an interesting variant with one from as few of its records as the test allows; or with

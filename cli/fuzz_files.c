@@ -56,5 +56,6 @@ bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const c
 
 cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input)
 {
+    setenv("WHITTLE_ORIGINAL", input->path, 1);
     return (cli_tester){.options = options, .input_path = input->path, .target = input->target};
 }

@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* A test of interest that the fuzzer's conditions meet, and no input here does. */
-#define HAS_MODULUS "sh", "-c", "spirv-dis \"$0\" | grep -q OpUMod"
+#define HAS_MODULUS                                                                                \
+    "sh", "-c", "test \"$WHITTLE_ORIGINAL\" = in.spv && spirv-dis \"$0\" | grep -q OpUMod"
 
 static cli_module write_input(void)
 {
