@@ -128,6 +128,12 @@ static bool is_data(fuzzer *fuzz, const ir_inst *type)
     }
 }
 
+static void add_source(fuzz_sources *sources, const ir_inst *load)
+{
+    if (sources->count < FUZZ_MAX_SOURCES)
+        sources->ids[sources->count++] = load->result;
+}
+
 static void learn_body_id(fuzzer *fuzz, const ir_inst *def, const fuzz_node *node)
 {
     ir_module *module = fuzz->module;
@@ -135,9 +141,11 @@ static void learn_body_id(fuzzer *fuzz, const ir_inst *def, const fuzz_node *nod
     if (node->is_dead)
         ir_push(module, &fuzz->sites[FUZZ_IN_DEAD_BLOCK], def->result);
 
-    fuzz_function *owner = fuzz_function_of(fuzz, def->block->function);
-    if (owner->source_count < FUZZ_MAX_SOURCES && fuzz_is_source(fuzz, def))
-        owner->sources[owner->source_count++] = def->result;
+    if (fuzz_is_source(fuzz, def)) {
+        add_source(&fuzz_function_of(fuzz, def->block->function)->sources, def);
+        if (fuzz_can_load_again(fuzz, def))
+            add_source(&fuzz->repeatable_sources, def);
+    }
 
     if (def->op != SpvOpFunctionCall)
         return;
@@ -194,6 +202,12 @@ void fuzz_start(fuzzer *fuzz, ir_module *module)
     /* The first query expands decoration groups, which must not depend on who asks first. */
     for (ir_id id = 1; id < module->bound && !module->annotations; id++)
         ir_first_annotation(module, id);
+
+    uint32_t entry_points = 0;
+    ir_for_each_in_list(inst, ir_section_list(module, IR_PREAMBLE))
+        entry_points += inst->op == SpvOpEntryPoint;
+    fuzz->has_one_entry_point =
+        entry_points == 1 && !ir_has_capability(module, SpvCapabilityLinkage);
 
     ir_for_each_global(inst, module)
         fuzz_learn_id(fuzz, inst->result);

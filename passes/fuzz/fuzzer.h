@@ -11,12 +11,17 @@ enum {
     FUZZ_MAX_SOURCES = 12
 };
 
+/* The first few loads of what no compiler can know; see fuzz_is_source. */
+typedef struct fuzz_sources {
+    uint32_t count;
+    ir_id ids[FUZZ_MAX_SOURCES];
+} fuzz_sources;
+
 typedef struct fuzz_function {
     bool is_solitary; /* all that it runs is; see fuzz_is_solitary */
     SpvOp kill;       /* OpKill or OpTerminateInvocation if it holds one, else OpNop */
     ir_id last_call;  /* to it; the others follow by `previous_call` */
-    uint32_t source_count;
-    ir_id sources[FUZZ_MAX_SOURCES]; /* its first loads of what no compiler can know */
+    fuzz_sources sources;
 } fuzz_function;
 
 typedef struct fuzz_facts {
@@ -43,12 +48,14 @@ typedef struct fuzzer {
     ir_module *module;
     fuzz_facts *facts;
     uint32_t fact_capacity;
+    bool has_one_entry_point;
     bool has_collective_operations; /* subgroup operations, barriers or the like */
     uint32_t visit;                 /* stamps the nodes of one walk */
     ir_id next_fresh, fresh_end;    /* what is left of the ids of the record at hand */
 
     /* For proposals alone. */
     uint64_t random_state;
+    fuzz_sources repeatable_sources; /* of any function */
     ir_words sites[FUZZ_SITE_COUNT]; /* ids; some may be gone */
     ir_inst *focus;                  /* where the last transformation invites its follow-up */
 } fuzzer;

@@ -129,7 +129,8 @@ ir_inst *fuzz_find_user(fuzzer *fuzz, fuzz_field position, uint32_t index)
                : NULL;
 }
 
-bool fuzz_is_fixed_address(fuzzer *fuzz, const ir_inst *pointer)
+/* A module-scope variable, or one access chain into it by constants. */
+static bool is_fixed_address(fuzzer *fuzz, const ir_inst *pointer)
 {
     if (ir_has_trait(pointer, IR_CHAIN)) {
         for (uint32_t index = 1; index < pointer->count; index++) {
@@ -160,16 +161,25 @@ bool fuzz_is_source(fuzzer *fuzz, const ir_inst *inst)
     bool may_vary = !fuzz->has_collective_operations;
     switch (ir_storage_class(module, pointer->type)) {
     case SpvStorageClassInput:
-        return may_vary || (fuzz_is_fixed_address(fuzz, pointer) &&
+        return may_vary || (is_fixed_address(fuzz, pointer) &&
                             is_uniform_input(module, ir_pointer_base(module, pointer->result)));
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:
     case SpvStorageClassPushConstant:
-        return may_vary || (fuzz_is_fixed_address(fuzz, pointer) &&
-                            ir_points_to_read_only(module, pointer->result));
+        return may_vary ||
+               (is_fixed_address(fuzz, pointer) && ir_points_to_read_only(module, pointer->result));
     default:
         return false;
     }
+}
+
+/* A descriptor need not be valid, or its range long enough, where the shader did not read it. */
+bool fuzz_can_load_again(fuzzer *fuzz, const ir_inst *load)
+{
+    const ir_inst *pointer = ir_arg_def(fuzz->module, load, 0);
+    SpvStorageClass storage = ir_storage_class(fuzz->module, pointer->type);
+    return (storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant) &&
+           load->count == 1 && is_fixed_address(fuzz, pointer);
 }
 
 ir_id fuzz_add_variable(fuzzer *fuzz, ir_function *function, ir_id type, ir_id initializer)

@@ -32,8 +32,8 @@ ir_inst *fuzz_find_user(fuzzer *fuzz, fuzz_field position, uint32_t index);
  * the shader. With collective operations in the module, a driver must see that it is uniform. */
 bool fuzz_is_source(fuzzer *fuzz, const ir_inst *inst);
 
-/* Whether a pointer is a module-scope variable, or one access chain into it by constants. */
-bool fuzz_is_fixed_address(fuzzer *fuzz, const ir_inst *pointer);
+/* Whether a source may be loaded where the shader did not load it. */
+bool fuzz_can_load_again(fuzzer *fuzz, const ir_inst *load);
 
 /* A fresh Function variable. `initializer` may be 0. */
 ir_id fuzz_add_variable(fuzzer *fuzz, ir_function *function, ir_id type, ir_id initializer);

@@ -191,6 +191,17 @@ Test(transformations, conditions_are_visibly_uniform_beside_subgroup_operations)
     assert_last_refused(straight_line("%9 = OpGroupNonUniformElect %bool %subgroup"), records);
 }
 
+Test(transformations, a_callee_may_repeat_an_input_load_but_no_buffer_load)
+{
+#define OUTLINE "outline-function from=%10 to=%11 fresh=%100\n"
+    cli_module output =
+        apply_records(straight_line(""),
+                      OUTLINE "obscure-constant at=%106 operand=1 source=%8 power=cube fresh=%120");
+    cr_assert_eq(test_count_ops(output, SpvOpLoad), 3);
+    assert_last_refused(straight_line(""), OUTLINE
+                        "obscure-constant at=%106 operand=1 source=%7 power=cube fresh=%120");
+}
+
 Test(transformations, blocks_stay_after_their_dominators)
 {
     cli_module input = loop_with("", "");

@@ -6,8 +6,8 @@
  *     true    ->    (y * y * y - y) % 6 == 0,    y = source & 1023
  *
  * The mask keeps the power from wrapping. It also reads the source only once, so the result is the
- * same in all invocations whatever they load. The source is a load that the function has already,
- * so no binding or input is used anew.
+ * same in all invocations whatever they load. The source is a load that the entry point has
+ * already, so no binding or input is used anew.
  */
 #include "ir/types.h"
 #include "passes/fuzz/transformation.h"
@@ -26,20 +26,26 @@ typedef struct theorem {
 static const char *const powers[] = {"square", "cube", "fifth", NULL};
 static const theorem theorems[] = {{2, 2, 65535}, {3, 6, 1023}, {5, 30, 63}};
 
-/* A descriptor need not be valid, or its range long enough, where the shader did not read it. */
-static bool can_load_again(fuzzer *fuzz, const ir_inst *load)
-{
-    const ir_inst *pointer = ir_arg_def(fuzz->module, load, 0);
-    SpvStorageClass storage = ir_storage_class(fuzz->module, pointer->type);
-    return (storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant) &&
-           load->count == 1 && fuzz_is_fixed_address(fuzz, pointer);
-}
-
 static bool can_draw_on(fuzzer *fuzz, ir_id source, const ir_inst *point)
 {
     const ir_inst *load = fuzz_find_inst(fuzz, (fuzz_field){source, 0});
-    return load && load->block->function == point->block->function && fuzz_is_source(fuzz, load) &&
-           (can_load_again(fuzz, load) || fuzz_is_available(fuzz, source, point));
+    if (!load || !fuzz_is_source(fuzz, load))
+        return false;
+    bool is_used_here =
+        fuzz->has_one_entry_point || load->block->function == point->block->function;
+    return (is_used_here && fuzz_can_load_again(fuzz, load)) ||
+           fuzz_is_available(fuzz, source, point);
+}
+
+static ir_id pick_source(fuzzer *fuzz, const fuzz_sources *sources, const ir_inst *point)
+{
+    uint32_t first = fuzz_random(fuzz, sources->count);
+    for (uint32_t tries = 0; tries < sources->count; tries++) {
+        ir_id source = sources->ids[(first + tries) % sources->count];
+        if (can_draw_on(fuzz, source, point))
+            return source;
+    }
+    return 0;
 }
 
 /* A constant that goes into a float stays, or the driver would round differently. */
@@ -58,15 +64,12 @@ static void propose(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
     if (!fuzz_is_free_operand(fuzz, at, index) || !can_obscure(fuzz, at, index))
         return;
     const ir_inst *point = fuzz_point_of_use(fuzz, at, index);
-    const fuzz_function *function = fuzz_function_of(fuzz, at->block->function);
-    uint32_t first = fuzz_random(fuzz, function->source_count);
+    if (!point)
+        return;
+    ir_id source = pick_source(fuzz, &fuzz_function_of(fuzz, at->block->function)->sources, point);
     fields[AT] = fuzz_position_of(fuzz, at);
     fields[OPERAND].value = index;
-    for (uint32_t tries = 0; point && tries < function->source_count; tries++) {
-        fields[SOURCE].value = function->sources[(first + tries) % function->source_count];
-        if (can_draw_on(fuzz, fields[SOURCE].value, point))
-            break;
-    }
+    fields[SOURCE].value = source ? source : pick_source(fuzz, &fuzz->repeatable_sources, point);
 }
 
 static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
