@@ -232,7 +232,7 @@ static int shrink(const fuzz_request *request, const fuzz_input *input, fuzz_var
 static int run_job(const fuzz_request *request, fuzz_job job, fuzz_input *input,
                    fuzz_variant *variant)
 {
-    if (job == GENERATE)
+    if (!request->read_log)
         fuzz_generate(input->module.words, input->module.word_count, &request->options, variant);
     else if (!replay_file(request->read_log, input, variant))
         return CLI_FAILED;

@@ -11,6 +11,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_COMPONENTS = 4
+};
+
 fuzz_facts *fuzz_facts_of(fuzzer *fuzz, ir_id id)
 {
     if (id >= fuzz->fact_capacity) {
@@ -114,6 +118,7 @@ static bool is_data(fuzzer *fuzz, const ir_inst *type)
     case SpvOpTypeFloat:
         return type->count == 1; /* other encodings allow few instructions */
     case SpvOpTypeVector:
+        return type->operands[1] <= MAX_COMPONENTS && fuzz_facts_of(fuzz, type->operands[0])->is_data;
     case SpvOpTypeMatrix:
     case SpvOpTypeArray:
         return fuzz_facts_of(fuzz, type->operands[0])->is_data;

@@ -11,7 +11,8 @@
 
 enum {
     /* Unless WHITTLE_TEST_EXHAUSTIVE is set, one in so many modules of the corpus is taken. */
-    CORPUS_SAMPLING = 10
+    CORPUS_SAMPLING = 10,
+    DAMAGES_PER_PROGRAM = 100
 };
 
 static void expect_valid(const specimen *tested, const fuzz_variant *variant, const char *what)
@@ -148,4 +149,32 @@ Test(properties, the_variant_depends_on_the_seed_alone)
     for (size_t index = 0; index < 3; index++)
         fuzz_variant_free(&variants[index]);
     free_subject(&program);
+}
+
+/* Programs do ship invalid shaders, and the fuzzer meets them inside their process. */
+Test(properties, damaged_modules_are_refused_or_transformed)
+{
+    size_t transformed = 0;
+    size_t refused = 0;
+    seed_range seeds = chosen_seeds(10);
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        subject program = varied_subject(seed);
+        uint32_t *words = program.program.words;
+        size_t count = program.program.word_count;
+        uint64_t random = seed;
+        for (unsigned round = 0; round < DAMAGES_PER_PROGRAM; round++) {
+            size_t at = generator_random(&random) % count;
+            uint32_t sound = words[at];
+            words[at] = words[generator_random(&random) % count];
+            fuzz_variant variant;
+            fuzz_generate(words, count, &(fuzz_options){.seed = round}, &variant);
+            cr_assert(variant.status <= WHITTLE_UNCHANGED || (*variant.message && !variant.words));
+            transformed += variant.status == WHITTLE_CHANGED;
+            refused += variant.status == WHITTLE_MALFORMED;
+            fuzz_variant_free(&variant);
+            words[at] = sound;
+        }
+        free_subject(&program);
+    }
+    cr_assert(transformed > 0 && refused > 0);
 }

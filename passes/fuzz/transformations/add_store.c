@@ -4,6 +4,8 @@
  * outputs are written. So outputs are left alone, and a buffer is stored to only through a pointer
  * that the function stores through already.
  */
+#include "ir/annotations.h"
+#include "ir/effects.h"
 #include "ir/types.h"
 #include "passes/fuzz/transformation.h"
 
@@ -29,7 +31,7 @@ static ir_id storable_type(fuzzer *fuzz, ir_id id)
         return 0;
     switch (ir_storage_class(module, pointer->type)) {
     case SpvStorageClassFunction:
-        return type;
+        return ir_has_decoration(module, ir_pointer_base(module, id)->result, SpvDecorationNonWritable) ? 0 : type;
     case SpvStorageClassPrivate:
     case SpvStorageClassWorkgroup:
     case SpvStorageClassUniform:
