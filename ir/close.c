@@ -12,13 +12,18 @@
 #include "ir/build.h"
 #include "ir/types.h"
 
+#include <string.h>
+
 ir_closure ir_closure_new(ir_function *function)
 {
-    return (ir_closure){
+    ir_closure closure = {
         .function = function,
         .exit_of = ir_scratch(function->module, ir_exit *, function->order_count),
+        .end_of = ir_scratch(function->module, uint32_t, function->order_count),
         .phis = ir_map_new(function->module),
     };
+    memset(closure.end_of, 0xff, function->order_count * sizeof *closure.end_of);
+    return closure;
 }
 
 static inline void note_escape(const ir_closure *closure, ir_escapes *escapes, ir_inst *inst,
@@ -34,18 +39,17 @@ ir_escapes ir_find_escapes(const ir_closure *closure)
 {
     ir_module *module = closure->function->module;
     ir_escapes escapes = {0};
-    uint32_t first_exit = UINT32_MAX;
+    uint32_t first_end = UINT32_MAX;
     ir_for_each_in_order(block, closure->function) {
-        const ir_exit *exit = closure->exit_of[block->order];
-        if (exit && exit->header->merge->order < first_exit)
-            first_exit = exit->header->merge->order;
+        uint32_t end = closure->end_of[block->order];
+        first_end = end < first_end ? end : first_end;
         ir_inst *inst = &block->label;
         ir_for_each_phi(phi, block) {
             for (uint32_t index = 0; index < phi->count; index += 2)
                 note_escape(closure, &escapes, phi, index, ir_use_block(module, phi, index));
             inst = phi;
         }
-        if (block->order < first_exit)
+        if (block->order < first_end)
             continue;
         for (inst = inst->next; inst != &block->label; inst = inst->next) {
             ir_for_each_id_operand(index, inst)
@@ -115,7 +119,7 @@ static ir_id add_phi(ir_closure *closure, ir_id value, const ir_exit *exit)
 
 ir_id ir_close_value(ir_closure *closure, ir_id value, ir_exit *exit, const ir_block *block)
 {
-    for (; exit && exit->header->merge->order <= block->order; exit = exit->outer) {
+    for (; exit && exit->end <= block->order; exit = exit->outer) {
         ir_spend(closure->function->module, 1);
         if (exit->reuses_phis)
             note_existing_phis(closure, exit);
@@ -136,15 +140,17 @@ bool ir_close_loops(ir_function *function)
     ir_exit *next_exit = ir_scratch(module, ir_exit, function->loop_count);
     for (uint32_t at = 0; at < function->structured_count; at++) {
         ir_block *block = function->order[at];
-        closure.exit_of[at] = block->loop ? closure.exit_of[block->loop->order] : NULL;
+        if (block->loop)
+            ir_set_exit(&closure, block, closure.exit_of[block->loop->order]);
         if (!block->merge || !ir_is_loop_header(block))
             continue;
         *next_exit = (ir_exit){.header = block,
+                               .end = block->merge->order,
                                .block = block->merge,
                                .pred_count = block->merge->pred_count,
                                .reuses_phis = true,
                                .outer = closure.exit_of[at]};
-        closure.exit_of[at] = next_exit++;
+        ir_set_exit(&closure, block, next_exit++);
     }
 
     ir_escapes escapes = ir_find_escapes(&closure);

@@ -13,6 +13,7 @@ typedef struct ir_side_edge {
 /* The one way out of a construct. */
 typedef struct ir_exit {
     ir_block *header;
+    uint32_t end;        /* the order of its merge */
     ir_block *block;     /* gets the phis: the merge, or a new block that takes over its edges */
     uint32_t pred_count; /* how many of the merge's predecessors lead there */
     bool reuses_phis;    /* the block has phis that may serve, which are yet to be looked at */
@@ -24,6 +25,7 @@ typedef struct ir_exit {
 typedef struct ir_closure {
     ir_function *function;
     ir_exit **exit_of; /* by a block's order: where values defined in it first leave */
+    uint32_t *end_of;  /* the same exits' ends; UINT32_MAX for none */
     ir_map *phis;      /* a value's phi at its first exit */
     ir_words operands;
 } ir_closure;
@@ -36,10 +38,17 @@ ir_closure ir_closure_new(ir_function *function);
 static inline ir_exit *ir_exit_between(const ir_closure *closure, const ir_inst *def,
                                        const ir_block *block)
 {
-    if (!def->block || def->block->function != closure->function)
-        return NULL;
-    ir_exit *exit = closure->exit_of[def->block->order];
-    return exit && exit->header->merge->order <= block->order ? exit : NULL;
+    /* Whether an operand is global, or from inside an exit, cannot be predicted; that it has not
+     * escaped can. So this takes one branch, on that. */
+    const ir_block *home = def->block ? def->block : &closure->function->head;
+    uint32_t order = home->function == closure->function ? home->order : 0;
+    return closure->end_of[order] <= block->order ? closure->exit_of[order] : NULL;
+}
+
+static inline void ir_set_exit(ir_closure *closure, const ir_block *block, ir_exit *exit)
+{
+    closure->exit_of[block->order] = exit;
+    closure->end_of[block->order] = exit ? exit->header->merge->order : UINT32_MAX;
 }
 
 /* The reachable uses that lie past an exit of their value, in the structured order. */

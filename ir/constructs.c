@@ -16,6 +16,10 @@ static const char *open_construct(ir_block *header)
     if (header->depth >= IR_MAX_NESTING)
         ir_fail(header->function->module, WHITTLE_LIMIT, "constructs nest deeper than %u",
                 IR_MAX_NESTING);
+    uint32_t other_branch = ir_is_loop_header(header) ? SpvOpBranch : SpvOpSwitch;
+    if (ir_terminator(header)->op != SpvOpBranchConditional &&
+        ir_terminator(header)->op != other_branch)
+        return "a merge does not fit its branch";
     merge->is_merge = true;
     if (!ir_is_loop_header(header))
         return NULL;

@@ -99,7 +99,7 @@ static void take_embedded_op(decoder *state)
     if (op >= IR_OP_LIMIT || !(ir_ops[op].traits & IR_HAS_TYPE) ||
         (ir_ops[op].traits & (IR_CONSTANT | IR_EXTENDED)))
         ir_fail(state->module, WHITTLE_UNSUPPORTED, "OpSpecConstantOp has the opcode %u", op);
-    decode_list(state, ir_ops[op].operands);
+    decode_list(state, ir_syntax[op].operands);
 }
 
 static void take_extended_inst(decoder *state)
@@ -175,7 +175,7 @@ void ir_decode(ir_module *module, uint32_t op, const uint32_t *operands, uint32_
         ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op);
     decoder state = {.module = module, .op = op, .operands = operands, .count = count};
     state.is_id = is_id;
-    decode_list(&state, ir_ops[op].operands);
+    decode_list(&state, ir_syntax[op].operands);
     IR_REQUIRE(module, state.at == count, "%s has too many operands", ir_op_name(op));
 }
 

@@ -4,29 +4,27 @@
 
 #include "ir/module.h"
 
-/* The words before the operands: the opcode's, and those of type and result. */
-static inline uint32_t ir_leading_words(const ir_op_info *info)
+/* `enumerant` is the instruction's word at info->enum_word, or anything if that is 0. */
+static inline bool ir_enumerant_is_plain(const ir_op_info *info, uint32_t enumerant)
 {
-    return 1 + (info->traits & IR_HAS_TYPE) + ((info->traits & IR_HAS_RESULT) >> 1);
+    return !info->enum_word ||
+           (enumerant < 64 && (ir_plain_enumerants[info->enum_set] >> enumerant) & 1);
 }
 
-/* Whether the opcode's fixed mask holds for these operands. */
-static inline bool ir_is_plain(const ir_module *module, const ir_op_info *info,
-                               const uint32_t *operands, uint32_t count)
+static inline bool ir_length_is_plain(const ir_op_info *info, uint32_t length)
 {
-    uint32_t leading = ir_leading_words(info);
-    if (leading + count - info->plain_min >= info->plain_span)
-        return false;
-    if (info->enum_word) {
-        uint32_t value = operands[info->enum_word - leading];
-        return value < 64 && (ir_plain_enumerants[info->enum_set] >> value) & 1;
-    }
-    return !(module->has_literal_ext_set && (info->traits & IR_EXTENDED));
+    return length - info->plain_min < info->plain_span;
 }
 
-static inline uint32_t ir_plain_mask(const ir_op_info *info, uint32_t count)
+/* The traits of instructions that are never plain in this module. */
+static inline uint32_t ir_unplain_traits(const ir_module *module)
 {
-    return info->id_mask & (uint32_t)((UINT64_C(1) << count) - 1);
+    return module->has_literal_ext_set ? IR_EXTENDED : 0;
+}
+
+static inline uint32_t ir_plain_uses(const ir_op_info *info, uint32_t length)
+{
+    return info->use_mask & ((1U << length) - 1);
 }
 
 /* Walks the grammar, and sets a bit in `is_id`, which starts as zeros, for each id operand. */
@@ -35,44 +33,57 @@ void ir_decode(ir_module *module, uint32_t op, const uint32_t *operands, uint32_
 
 void ir_classify_by_grammar(ir_module *module, ir_inst *inst);
 
-/* Sets the id mask of a node whose opcode and operands are in place. */
-static inline void ir_classify(ir_module *module, ir_inst *inst)
-{
-    const ir_op_info *info = &ir_ops[inst->op];
-    if (ir_is_plain(module, info, inst->operands, inst->count))
-        inst->id_mask = ir_plain_mask(info, inst->count);
-    else
-        ir_classify_by_grammar(module, inst);
-}
-
 /* The first operand that counts as a use, if it is an id. */
 static inline uint32_t ir_first_counted_operand(uint32_t op)
 {
     return (ir_ops[op].traits & IR_ANNOTATES) != 0;
 }
 
-/* Checks the words, fills the id table and makes the nodes of the preamble and the globals. */
+static inline bool ir_words_are_plain(const ir_module *module, const ir_op_info *info,
+                                      const uint32_t *words)
+{
+    return ir_length_is_plain(info, words[0] >> SpvWordCountShift) &&
+           ir_enumerant_is_plain(info, words[info->enum_word]) &&
+           !(info->traits & ir_unplain_traits(module));
+}
+
+static inline uint32_t ir_plain_id_mask(const ir_op_info *info, uint32_t length)
+{
+    return ir_plain_uses(info, length) >> info->leading | ((info->traits & IR_ANNOTATES) != 0);
+}
+
+/* Checks the words and fills the id table. Only the preamble is open afterwards. */
 void ir_parse(ir_module *module, const uint32_t *words, size_t word_count);
 
-/* Makes the node of an instruction whose length is checked. */
-static inline void ir_read_inst(ir_module *module, ir_inst *inst, const uint32_t *words,
-                                ir_block *block)
+/* Fills a node, but for its links, from an instruction whose extent is checked. */
+__attribute__((always_inline)) static inline void
+ir_read_inst(ir_module *module, ir_inst *inst, const uint32_t *words, ir_block *block)
 {
-    uint32_t op = words[0] & SpvOpCodeMask;
-    const ir_op_info *info = &ir_ops[op];
-    uint32_t leading = ir_leading_words(info);
-    ir_id result = leading > 1 ? words[leading - 1] : 0;
-    *inst = (ir_inst){
-        .prev = inst,
-        .next = inst,
-        .block = block,
-        .operands = words + leading,
-        .type = leading > 2 ? words[1] : 0,
-        .result = result,
-        .op = op,
-        .count = (uint16_t)((words[0] >> SpvWordCountShift) - leading),
-    };
-    ir_classify(module, inst);
+    uint32_t op = words[0] & (IR_OP_LIMIT - 1);
+    uint32_t length = words[0] >> SpvWordCountShift;
+    const ir_op_info info = ir_ops[op];
+    /* Masks rather than branches: the opcodes come in no order that a processor could predict. */
+    uint32_t has_type = info.traits & IR_HAS_TYPE;
+    uint32_t has_result = (info.traits & IR_HAS_RESULT) != 0;
+    inst->block = block;
+    inst->operands = words + info.leading;
+    inst->type = words[has_type] & -has_type;
+    inst->result = words[info.leading - 1] & -has_result;
+    inst->op = op;
+    inst->flags = 0;
+    inst->count = (uint16_t)(length - info.leading);
+    if (ir_words_are_plain(module, &info, words))
+        inst->id_mask = ir_plain_id_mask(&info, length);
+    else
+        ir_classify_by_grammar(module, inst);
+}
+
+/* The same for the head of a list, which is then empty. */
+static inline void ir_read_head(ir_module *module, const uint32_t *words, ir_block *block)
+{
+    ir_read_inst(module, &block->label, words, block);
+    block->label.prev = block->label.next = &block->label;
+    module->ids[block->label.result].def = block->label.result ? &block->label : NULL;
 }
 
 static inline void ir_link_before(ir_inst *inst, ir_inst *before)

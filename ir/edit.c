@@ -53,9 +53,8 @@ static inline void note_edit(ir_module *module, const ir_block *block, bool of_c
 static inline void note_presence(ir_module *module, const ir_inst *inst, int32_t change)
 {
     module->word_count += (size_t)((ptrdiff_t)ir_inst_words(inst) * change);
-    bool shapes = ir_has_trait(inst, IR_OUTLINE | IR_TERMINATOR | IR_MERGE);
-    note_edit(module, inst->block, shapes && inst->op != SpvOpFunctionCall);
-    if (shapes && inst->block) {
+    note_edit(module, inst->block, ir_has_trait(inst, IR_LABEL | IR_TERMINATOR | IR_MERGE));
+    if (ir_has_trait(inst, IR_LABEL | IR_RETURN | IR_LOOP | IR_CALL) && inst->block) {
         ir_function *function = inst->block->function;
         function->return_count += ir_is_return(inst) ? (uint32_t)change : 0;
         function->loop_count += inst->op == SpvOpLoopMerge ? (uint32_t)change : 0;
@@ -72,7 +71,7 @@ static inline void require_id(ir_module *module, ir_id id)
 /* Gives a node its own copy of the operands, and counts it into the module. */
 static inline void enter(ir_module *module, ir_inst *inst, const uint32_t *operands, uint32_t count)
 {
-    if (count > IR_MAX_INST_WORDS - ir_leading_words(&ir_ops[inst->op]))
+    if (count > (uint32_t)IR_MAX_INST_WORDS - ir_ops[inst->op].leading)
         ir_fail(module, WHITTLE_LIMIT, "%s would be too long", ir_op_name(inst->op));
     inst->count = (uint16_t)count;
     inst->flags |= IR_INST_OWNS_WORDS;
@@ -83,7 +82,14 @@ static inline void enter(ir_module *module, ir_inst *inst, const uint32_t *opera
             copy[index] = operands[index];
         inst->operands = copy;
     }
-    ir_classify(module, inst); /* which copies those of a long one */
+    const ir_op_info *info = &ir_ops[inst->op];
+    uint32_t length = info->leading + count;
+    if (ir_length_is_plain(info, length) && !(info->traits & ir_unplain_traits(module)) &&
+        (!info->enum_word ||
+         ir_enumerant_is_plain(info, operands[info->enum_word - info->leading])))
+        inst->id_mask = ir_plain_id_mask(info, length);
+    else
+        ir_classify_by_grammar(module, inst); /* which copies the operands of a long one */
 
     uint32_t *own = (uint32_t *)inst->operands;
     ir_for_each_id_operand(index, inst) {
@@ -259,7 +265,7 @@ void ir_rewrite(ir_module *module, ir_inst *inst, SpvOp op, const uint32_t *oper
     inst->op = op;
     inst->type = traits & IR_HAS_TYPE ? inst->type : 0;
     inst->result = traits & IR_HAS_RESULT ? inst->result : 0;
-    if (ir_inst_words(inst) - inst->count != ir_leading_words(&ir_ops[op]))
+    if (ir_inst_words(inst) - inst->count != ir_ops[op].leading)
         ir_fail(module, WHITTLE_INTERNAL, "%s lacks its type or result", ir_op_name(op));
     enter(module, inst, operands, count);
     note_change_in_place(module, inst);
@@ -406,7 +412,7 @@ void ir_function_remove(ir_function *function)
             ir_remove(module, inst);
     }
     while (function->tail.label.next != &function->tail.label) {
-        ir_inst *new_home = &module->sections[IR_GLOBALS].head;
+        ir_inst *new_home = ir_section_list(module, IR_GLOBALS);
         if (function->prev) {
             ir_function_open(function->prev);
             new_home = &function->prev->tail.label;

@@ -192,7 +192,7 @@ static bool takes_only_ids(SpvOp op, uint32_t count)
     const ir_op_info *info = &ir_ops[op];
     uint32_t mask = (1U << (count & 7)) - 1;
     return (info->traits & (IR_PURE | IR_GUARDED)) && count <= IR_MAX_LANE_ARGS &&
-           count + 3 == info->plain_min && (info->id_mask & mask) == mask;
+           count + 3 == info->plain_min && (info->use_mask >> 3 & mask) == mask;
 }
 
 ir_id ir_fold(ir_folder *folder, SpvOp op, ir_id type, const uint32_t *operands, uint32_t count)

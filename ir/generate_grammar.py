@@ -12,7 +12,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
-MASK_OPERANDS = 32
+LONGEST_PLAIN = 31  # in words
+LATEST_RUN = 5
 PLAIN_VALUES = 64
 
 SIMPLE_KINDS = {
@@ -104,30 +105,38 @@ def plain_shape(operands: list[Json], enums: dict[str, Json]) -> PlainShape | No
         name, quantifier = operand["kind"], operand.get("quantifier", "")
         kind = SIMPLE_KINDS.get(name)
         is_last = position == len(operands) - 1
-        rest = (1 << MASK_OPERANDS) - (1 << position)
+        rest = (1 << LONGEST_PLAIN) - (1 << position)
         endless = quantifier == "*" or name == "Decoration" or kind in ("IR_STRING", "IR_NUMBER")
         if kind in ("IR_ID", "IR_ID_ID"):
             shape.id_mask |= rest if endless else 1 << position
         elif kind == "IR_EXT_NUMBER":
-            return PlainShape(position + 1, MASK_OPERANDS, shape.id_mask | rest & rest << 1)
+            return PlainShape(position + 1, LONGEST_PLAIN, shape.id_mask | rest & rest << 1)
         elif kind is None and not quantifier and shape.enum_operand is None:
             shape.enum_operand = position
             shape.enum_values = plain_enumerants(enums[name], endless)
         elif kind != "IR_WORD" and not (kind and endless and is_last and quantifier != "*"):
             return shape if quantifier else None
         shape.least += not quantifier
-        shape.most = MASK_OPERANDS if endless else position + 1
+        shape.most = LONGEST_PLAIN if endless else position + 1
     return shape
+
+
+def run_of(bits: int) -> tuple[int, int] | None:
+    """The range of the set bits, if they lie side by side."""
+    begin, end = max(0, (bits & -bits).bit_length() - 1), bits.bit_length()
+    return (begin, end) if bits == (1 << end) - (1 << begin) else None
 
 
 class Tables:
     def __init__(self, core: Json) -> None:
+        self.ops: list[str] = []
+        self.syntax: list[str] = []
         self.operand_lists = ["IR_END"]
         self.list_starts: dict[tuple[str, ...], int] = {(): 0}
         self.enums: list[str] = []
         self.enum_indices: dict[int, int] = {}
         self.enumerants: list[str] = []
-        self.plain_sets = [(1 << PLAIN_VALUES) - 1]
+        self.plain_sets: list[int] = []
         self.names = ["an unknown opcode"]
         self.core_enums = self.enums_of(core)
 
@@ -152,7 +161,9 @@ class Tables:
     def add_list(self, operands: list[Json], enums: dict[str, Json]) -> int:
         def spell(operand: Json) -> str:
             name = operand["kind"]
-            kind = SIMPLE_KINDS.get(name) or f"(IR_FIRST_ENUM + {self.add_enum(enums[name], enums)})"
+            kind = SIMPLE_KINDS.get(name)
+            if kind is None:
+                kind = f"(IR_FIRST_ENUM + {self.add_enum(enums[name], enums)})"
             return kind + QUANTIFIERS[operand.get("quantifier", "")]
 
         key = tuple(spell(operand) for operand in operands)
@@ -161,34 +172,45 @@ class Tables:
             self.operand_lists += [*key, "IR_END"]
         return self.list_starts[key]
 
-    def op_row(self, instruction: Json, traits: set[str]) -> str:
+    def add_op(self, instruction: Json, traits: set[str]) -> None:
         listed = instruction.get("operands", [])
         operands = [o for o in listed if o["kind"] not in ("IdResultType", "IdResult")]
-        leading = len(listed) - len(operands)
-        traits = traits | {"IR_KNOWN"} | set(["IR_HAS_RESULT", "IR_HAS_TYPE"][:leading])
+        leading = 1 + len(listed) - len(operands)
+        traits = traits | {"IR_KNOWN"} | set(["IR_HAS_RESULT", "IR_HAS_TYPE"][: leading - 1])
         if instruction["opname"].startswith("OpType"):
             traits.add("IR_TYPE")
         shape = plain_shape(operands, self.core_enums) or PlainShape(least=1)
+        if instruction["opname"] == "OpTypeInt":  # the scan must stop to note a wide one
+            shape.enum_operand, shape.enum_values = 0, 1 << 8 | 1 << 16 | 1 << 32
         enum_word = enum_set = 0
         if shape.enum_operand is not None:
             if shape.enum_values not in self.plain_sets:
                 self.plain_sets.append(shape.enum_values)
-            enum_word = 1 + leading + shape.enum_operand
+            enum_word = leading + shape.enum_operand
             enum_set = self.plain_sets.index(shape.enum_values)
-        span = max(0, min(shape.most, MASK_OPERANDS) - shape.least + 1)
-        name = sum(len(known) + 1 for known in self.names)
-        self.names.append(instruction["opname"])
+        annotates = "IR_ANNOTATES" in traits
+        type_use = ("IR_HAS_TYPE" in traits) << 1
+        uses = ((shape.id_mask & ~int(annotates)) << leading | type_use) % (1 << LONGEST_PLAIN)
+        shortest, longest = leading + shape.least, min(leading + shape.most, LONGEST_PLAIN)
+        run = run_of(uses & ~type_use & ~(("IR_EXTENDED" in traits) << leading))
+        if run is None or run[0] > min(shortest, LATEST_RUN):
+            longest = 0
         fields = [
             " | ".join(sorted(traits)),
-            hex(shape.id_mask % (1 << MASK_OPERANDS)),
-            self.add_list(operands, self.core_enums),
-            1 + leading + shape.least,
-            span,
+            hex(uses),
+            shortest,
+            max(0, longest - shortest + 1),
             enum_word,
             enum_set,
-            name,
+            leading,
+            1 if annotates else leading - 1,
+            *(run or (0, 0)),
         ]
-        return f"[{instruction['opcode']}] = {{{', '.join(map(str, fields))}}}"
+        index = f"[{instruction['opcode']}]"
+        self.ops.append(f"{index} = {{{', '.join(map(str, fields))}}}")
+        name = sum(len(known) + 1 for known in self.names)
+        self.names.append(instruction["opname"])
+        self.syntax.append(f"{index} = {{{self.add_list(operands, self.core_enums)}, {name}}}")
 
     def set_row(self, name: str, kind: str, grammar: Json) -> str:
         choices = {i["opcode"]: i.get("operands", []) for i in grammar.get("instructions", [])}
@@ -209,7 +231,8 @@ def main() -> None:
     instructions = {entry["opcode"]: entry for entry in reversed(core["instructions"])}
     traits = read_traits(traits_path, [entry["opname"] for entry in instructions.values()])
     tables = Tables(core)
-    ops = [tables.op_row(op, traits[op["opname"]]) for _, op in sorted(instructions.items())]
+    for _, instruction in sorted(instructions.items()):
+        tables.add_op(instruction, traits[instruction["opname"]])
 
     files = {path.name: json.loads(path.read_text()) for path in folder.glob("extinst.*.json")}
     sets = [
@@ -219,12 +242,13 @@ def main() -> None:
     ]
     version = (
         f"SPIR-V {core['major_version']}.{core['minor_version']} revision {core['revision']}, "
-        f"{len(ops)} opcodes"
+        f"{len(tables.ops)} opcodes"
     )
     names = "\n".join(f'    "{name}\\0"' for name in tables.names)
     parts = [
         '/* Generated by generate_grammar.py. */\n#include "ir/grammar.h"\n',
-        array("ir_op_info ir_ops[IR_OP_LIMIT]", ops),
+        array("ir_op_info ir_ops[IR_OP_LIMIT]", tables.ops),
+        array("ir_op_syntax ir_syntax[IR_OP_LIMIT]", tables.syntax),
         array("uint64_t ir_plain_enumerants[]", [f"{bits:#x}U" for bits in tables.plain_sets]),
         array("uint16_t ir_operand_lists[]", tables.operand_lists),
         array("ir_enum ir_enums[]", tables.enums),

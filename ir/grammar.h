@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 enum {
-    IR_OP_LIMIT = 8192
+    IR_OP_LIMIT = 8192,
+    IR_LATEST_RUN = 5 /* no run_begin is higher */
 };
 
 enum ir_trait {
@@ -26,27 +27,39 @@ enum ir_trait {
     IR_ANNOTATES = 1 << 10,
     IR_TERMINATOR = 1 << 11,
     IR_MERGE = 1 << 12,
-    IR_OUTLINE = 1 << 13,
+    IR_FRAME = 1 << 13,
     IR_EXTENDED = 1 << 14,
     IR_PURE = 1 << 15,
     IR_GUARDED = 1 << 16,
     IR_READS = 1 << 17,
     IR_CONVERGENT = 1 << 18,
     IR_COMMUTES = 1 << 19,
-    IR_CHAIN = 1 << 20
+    IR_CHAIN = 1 << 20,
+    IR_COUNTED_SHIFT = 24, /* the traits from here on exclude each other */
+    IR_LABEL = 1 << 24,
+    IR_RETURN = 1 << 25,
+    IR_LOOP = 1 << 26,
+    IR_CALL = 1 << 27
 };
 
-/* Most instructions are "plain": their operand count lies in a range, and their one enumerant, if
- * any, brings no ids. For those, `id_mask` tells the ids without a walk through the grammar. */
+/* Most instructions are "plain": their length lies in a range, and their one enumerant, if any,
+ * brings no ids. For those, `use_mask` tells the ids without a walk through the grammar. */
 typedef struct ir_op_info {
     uint32_t traits;
-    uint32_t id_mask;
-    uint16_t operands;             /* start of its list in ir_operand_lists */
-    uint8_t plain_min, plain_span; /* in words of the instruction: min <= words < min + span */
+    uint32_t use_mask;             /* bit n: word n is a use of an id */
+    uint8_t plain_min, plain_span; /* min <= length < min + span <= 32 */
     uint8_t enum_word;             /* where the enumerant is, or 0 */
     uint8_t enum_set;              /* index in ir_plain_enumerants */
-    uint16_t name;                 /* offset in ir_op_names */
+    uint8_t leading;               /* the words before the operands: opcode, type and result */
+    uint8_t subject_word;          /* of the result, or of an annotation's target; else 0 */
+    uint8_t run_begin, run_end;    /* the uses but for a type and an instruction set, as a range */
 } ir_op_info;
+
+/* What is seldom needed, apart so that the above takes little cache. */
+typedef struct ir_op_syntax {
+    uint16_t operands; /* start of its list in ir_operand_lists */
+    uint16_t name;     /* offset in ir_op_names */
+} ir_op_syntax;
 
 /* An operand is a kind and a quantifier. Kinds from IR_FIRST_ENUM on index ir_enums. */
 enum ir_operand_kind {
@@ -91,7 +104,9 @@ typedef struct ir_set_info {
     ir_enum instructions; /* empty if every operand is an id */
 } ir_set_info;
 
+#pragma GCC visibility push(hidden) /* spares each use a load of its address */
 extern const ir_op_info ir_ops[IR_OP_LIMIT];
+extern const ir_op_syntax ir_syntax[IR_OP_LIMIT];
 extern const uint64_t ir_plain_enumerants[];
 extern const uint16_t ir_operand_lists[];
 extern const ir_enum ir_enums[];
@@ -99,10 +114,11 @@ extern const ir_enumerant ir_enumerants[];
 extern const ir_set_info ir_sets[]; /* ends with IR_SET_NONE */
 extern const char ir_op_names[];
 extern const char ir_grammar_version[];
+#pragma GCC visibility pop
 
 static inline const char *ir_op_name(uint32_t op)
 {
-    return ir_op_names + ir_ops[op].name;
+    return ir_op_names + ir_syntax[op].name;
 }
 
 /* NULL for a set that this build does not know. */

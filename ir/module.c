@@ -36,9 +36,9 @@ __attribute__((noinline)) static void run_guarded(ir_module *module, const uint3
     module->status = module->version ? WHITTLE_CHANGED : WHITTLE_UNCHANGED;
 }
 
-whittle_status ir_with_module(const uint32_t *words, size_t word_count,
-                              const whittle_allocator *allocator, ir_job *job, void *context,
-                              char message[WHITTLE_MESSAGE_SIZE])
+whittle_status ir_with_closed_module(const uint32_t *words, size_t word_count,
+                                     const whittle_allocator *allocator, ir_job *job, void *context,
+                                     char message[WHITTLE_MESSAGE_SIZE])
 {
     ir_module module = {
         .work_left = WORK_FOR_ANY_MODULE + (uint64_t)WORK_PER_WORD * word_count,
@@ -53,4 +53,24 @@ whittle_status ir_with_module(const uint32_t *words, size_t word_count,
     ir_free(&module.memory, module.ids);
     ir_memory_free(&module.memory);
     return module.status;
+}
+
+typedef struct inner_job {
+    ir_job *run;
+    void *context;
+} inner_job;
+
+static void open_globals_first(ir_module *module, void *context)
+{
+    const inner_job *job = context;
+    ir_section_list(module, IR_GLOBALS);
+    job->run(module, job->context);
+}
+
+whittle_status ir_with_module(const uint32_t *words, size_t word_count,
+                              const whittle_allocator *allocator, ir_job *job, void *context,
+                              char message[WHITTLE_MESSAGE_SIZE])
+{
+    return ir_with_closed_module(words, word_count, allocator, open_globals_first,
+                                 &(inner_job){job, context}, message);
 }

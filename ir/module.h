@@ -1,7 +1,7 @@
 /* The IR: SPIR-V, made editable.
  *
  * Instructions keep their opcodes and ids and borrow their words from the input until written.
- * A function's body, and the names and decorations, get nodes only when something opens them.
+ * Functions and sections get nodes only when something opens them.
  * Use counts are exact from the first scan on, whatever is open.
  *
  * Nothing here returns an error: a failure leaves through ir_fail, to ir_with_module, which frees
@@ -136,7 +136,9 @@ typedef struct ir_module {
     bool has_forwards;                /* ir_replace was called since ir_settle */
     bool forwards_global;             /* and on an id of module scope */
     uint32_t settled_version;
-    ir_inst closed, closed_wide; /* stand-ins; the second for values of a 64-bit integer type */
+    bool may_have_unused_globals; /* in the input */
+    /* Stand-ins; the last for values of a 64-bit integer type. */
+    ir_inst closed, closed_global, closed_wide;
     ir_id wide_types[2];
 
     ir_memory memory;
@@ -163,6 +165,11 @@ typedef void ir_job(ir_module *module, void *context);
 whittle_status ir_with_module(const uint32_t *words, size_t word_count,
                               const whittle_allocator *allocator, ir_job *job, void *context,
                               char message[WHITTLE_MESSAGE_SIZE]);
+
+/* The same, but the globals too stay closed until the job opens a section or a function. */
+whittle_status ir_with_closed_module(const uint32_t *words, size_t word_count,
+                                     const whittle_allocator *allocator, ir_job *job, void *context,
+                                     char message[WHITTLE_MESSAGE_SIZE]);
 
 _Noreturn void ir_fail(ir_module *module, whittle_status status, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
@@ -422,9 +429,9 @@ static inline ir_function *ir_next_function(const ir_function *function)
 #define ir_for_each_inst_reverse(inst, block) ir_for_each_in_list_reverse(inst, &(block)->label)
 
 #define ir_for_each_global(inst, module)                                                           \
-    ir_for_each_in_list(inst, &(module)->sections[IR_GLOBALS].head)
+    ir_for_each_in_list(inst, ir_section_list(module, IR_GLOBALS))
 #define ir_for_each_global_reverse(inst, module)                                                   \
-    ir_for_each_in_list_reverse(inst, &(module)->sections[IR_GLOBALS].head)
+    ir_for_each_in_list_reverse(inst, ir_section_list(module, IR_GLOBALS))
 
 #define ir_for_each_phi(phi, block)                                                                \
     for (ir_inst *phi = ir_next_phi(&(block)->label); phi; phi = ir_next_phi(phi))

@@ -1,24 +1,39 @@
 /* Makes the nodes of a section or function whose words the first scan has checked. */
 #include "ir/decode.h"
 
-static inline const uint32_t *read_node(ir_module *module, ir_inst *inst, const uint32_t *at,
-                                        ir_block *block)
+/* Reads up to the next label or function's end, into the list at `head`. */
+static const uint32_t *read_run(ir_module *module, ir_inst *head, const uint32_t *at,
+                                const uint32_t *end)
 {
-    ir_read_inst(module, inst, at, block);
-    if (inst->result)
-        module->ids[inst->result].def = inst;
-    return at + (*at >> SpvWordCountShift);
+    ir_block *block = head->block;
+    ir_inst *last = head->prev;
+    while (at < end && (*at & SpvOpCodeMask) != SpvOpLabel &&
+           (*at & SpvOpCodeMask) != SpvOpFunctionEnd) {
+        ir_inst *inst = ir_new(module, ir_inst, 1);
+        inst->prev = last;
+        last->next = inst;
+        last = inst;
+        ir_read_inst(module, inst, at, block);
+        module->ids[inst->result].def = inst; /* undone below for an absent result */
+        at += *at >> SpvWordCountShift;
+    }
+    last->next = head;
+    head->prev = last;
+    module->ids[0].def = NULL;
+    return at;
+}
+
+static inline void open_section(ir_module *module, ir_section *section)
+{
+    if (section->begin != section->end)
+        section->begin = read_run(module, &section->head, section->begin, section->end);
 }
 
 ir_inst *ir_section_list(ir_module *module, ir_section_kind kind)
 {
-    ir_section *section = &module->sections[kind];
-    while (section->begin != section->end) {
-        ir_inst *inst = ir_new(module, ir_inst, 1);
-        section->begin = read_node(module, inst, section->begin, NULL);
-        ir_link_before(inst, &section->head);
-    }
-    return &section->head;
+    open_section(module, &module->sections[IR_GLOBALS]);
+    open_section(module, &module->sections[kind]);
+    return &module->sections[kind].head;
 }
 
 /* Lines between a terminator and the next label join the block of that label. */
@@ -40,23 +55,18 @@ void ir_function_open(ir_function *function)
         return;
     function->open = true;
     ir_module *module = function->module;
+    ir_section_list(module, IR_GLOBALS);
     ir_block *block = &function->head;
     const uint32_t *at = function->begin + ir_inst_words(&block->label);
-    while (at < function->end) {
-        uint32_t op = *at & SpvOpCodeMask;
-        if (op != SpvOpLabel && op != SpvOpFunctionEnd) {
-            ir_inst *inst = ir_new(module, ir_inst, 1);
-            at = read_node(module, inst, at, block);
-            ir_link_before(inst, &block->label);
-            continue;
-        }
+    while ((at = read_run(module, &block->label, at, function->end)) < function->end) {
         ir_block *next = &function->tail;
-        if (op == SpvOpLabel) {
+        if ((*at & SpvOpCodeMask) == SpvOpLabel) {
             next = ir_new(module, ir_block, 1);
             *next = (ir_block){.function = function};
             ir_link_block_before(next, &function->tail);
         }
-        at = read_node(module, &next->label, at, next);
+        ir_read_head(module, at, next);
+        at += ir_inst_words(&next->label);
         if (block != &function->head)
             adopt_trailing_lines(block, next);
         block = next;

@@ -1,38 +1,28 @@
 /* The first scan: one walk that checks every instruction, fills the id table and counts uses.
  *
- * It makes nodes for the preamble and the globals. Of the other sections and of functions it notes
- * the range of words, for ir/open.c, and of functions also enough to tell passes which to skip.
- * It checks lengths, enumerants, id ranges, single definition and the order of sections and
- * blocks, but not types.
+ * It makes nodes for the preamble alone. Of the other sections and of functions it notes the range
+ * of words, for ir/open.c, and enough to tell passes what they can skip. It checks lengths,
+ * enumerants, id ranges, single definition and the order of sections and blocks, but not types.
+ *
+ * Runs of plain instructions go through ir/skim.c. This file takes the others, one at a time.
  */
 #include "ir/decode.h"
+#include "ir/skim.h"
 
 #include <string.h>
 
 enum {
     SECTION_TRAITS = IR_IN_PREAMBLE | IR_IN_DEBUG | IR_IN_DECORATIONS,
-    OUTLINE_TRAITS = IR_OUTLINE | IR_TERMINATOR | IR_MERGE,
+    NOT_IN_BLOCKS = SECTION_TRAITS | IR_TYPE | IR_CONSTANT | IR_FRAME,
+    ONLY_IN_FUNCTIONS = IR_FRAME | IR_LABEL | IR_TERMINATOR | IR_MERGE | IR_CALL,
     NEWEST_VERSION = 0x00010600
 };
 
 typedef enum place {
     AMONG_PARAMETERS,
-    IN_BLOCK,
-    BETWEEN_BLOCKS,
+    IN_BODY,
     BETWEEN_FUNCTIONS
 } place;
-
-/* Passed by value, so that the loops keep it in registers. */
-typedef struct id_table {
-    ir_id_entry *ids;
-    uint32_t bound;
-} id_table;
-
-static inline ir_id_entry *entry_of(ir_module *module, id_table table, ir_id id)
-{
-    IR_REQUIRE(module, id < table.bound, "%%%u is past the id bound", id);
-    return &table.ids[id];
-}
 
 static inline uint32_t length_of(const uint32_t *at)
 {
@@ -45,66 +35,49 @@ static inline uint32_t op_of(const uint32_t *at)
 }
 
 /* After this, the instruction's words, its type and result among them, may be read. */
-static inline const ir_op_info *check_extent(ir_module *module, const uint32_t *at,
-                                             const uint32_t *end)
+static uint32_t checked_traits(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    if (op_of(at) >= IR_OP_LIMIT)
+    if (op_of(at) >= IR_OP_LIMIT || !ir_ops[op_of(at)].traits)
         ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op_of(at));
     const ir_op_info *info = &ir_ops[op_of(at)];
-    IR_REQUIRE(module,
-               length_of(at) >= ir_leading_words(info) && length_of(at) <= (size_t)(end - at),
+    IR_REQUIRE(module, length_of(at) >= info->leading && length_of(at) <= (size_t)(end - at),
                "%s is cut short", ir_op_name(op_of(at)));
-    return info;
+    return info->traits;
 }
 
-__attribute__((noinline)) static void
-count_uses_by_grammar(ir_module *module, uint32_t op, const uint32_t *operands, uint32_t count)
+static void count_uses(ir_module *module, const uint32_t *words, uint32_t mask)
 {
-    id_table table = {module->ids, module->bound};
+    for (; mask; mask &= mask - 1)
+        ir_scanned_entry(module, words[__builtin_ctz(mask)])->uses++;
+}
+
+static void count_uses_by_grammar(ir_module *module, const uint32_t *at)
+{
+    const ir_op_info *info = &ir_ops[op_of(at)];
+    uint32_t count = length_of(at) - info->leading;
     uint32_t is_id[IR_MAX_INST_WORDS / 32 + 1];
     is_id[0] = 0;
     if (count > 32)
         memset(is_id, 0, (count / 32 + 1) * sizeof *is_id);
-    ir_decode(module, op, operands, count, is_id);
-    is_id[0] &= ~ir_first_counted_operand(op);
-    for (uint32_t first = 0; first < count; first += 32) {
-        for (uint32_t bits = is_id[first / 32]; bits; bits &= bits - 1)
-            entry_of(module, table, operands[first + (uint32_t)__builtin_ctz(bits)])->uses++;
-    }
+    ir_decode(module, op_of(at), at + info->leading, count, is_id);
+    is_id[0] &= ~ir_first_counted_operand(op_of(at));
+    for (uint32_t first = 0; first < count; first += 32)
+        count_uses(module, at + info->leading + first, is_id[first / 32]);
+    count_uses(module, at + 1, info->traits & IR_HAS_TYPE);
 }
 
-/* Counts the uses in an instruction, and enters `def` for its result. */
-__attribute__((always_inline)) static inline void scan_inst(ir_module *module, id_table table,
-                                                            const uint32_t *at,
-                                                            const ir_op_info *info, ir_inst *def)
+static void scan_inst(ir_module *module, const uint32_t *at, ir_inst *stand_in)
 {
-    uint32_t leading = ir_leading_words(info);
-    uint32_t count = length_of(at) - leading;
-    const uint32_t *operands = at + leading;
-    if (info->traits & IR_HAS_RESULT) {
-        ir_id_entry *entry = entry_of(module, table, operands[-1]);
-        IR_REQUIRE(module, !entry->def, "%%%u is defined twice", operands[-1]);
-        entry->def = def;
-        if (info->traits & IR_HAS_TYPE)
-            entry_of(module, table, at[1])->uses++;
-    }
-    if (!ir_is_plain(module, info, operands, count)) {
-        count_uses_by_grammar(module, op_of(at), operands, count);
-        return;
-    }
-    uint32_t bits = ir_plain_mask(info, count) & ~ir_first_counted_operand(op_of(at));
-    for (; bits; bits &= bits - 1)
-        entry_of(module, table, operands[__builtin_ctz(bits)])->uses++;
-}
-
-static inline ir_inst *add_node(ir_module *module, id_table table, const uint32_t *at,
-                                const ir_op_info *info, ir_section_kind kind)
-{
-    ir_inst *inst = ir_new(module, ir_inst, 1);
-    ir_read_inst(module, inst, at, NULL);
-    ir_link_before(inst, &module->sections[kind].head);
-    scan_inst(module, table, at, info, inst);
-    return inst;
+    const ir_op_info *info = &ir_ops[op_of(at)];
+    if (ir_words_are_plain(module, info, at))
+        count_uses(module, at, ir_plain_uses(info, length_of(at)));
+    else
+        count_uses_by_grammar(module, at);
+    if (info->traits & IR_ANNOTATES)
+        ir_scanned_entry(module, at[1])->annotated = 1;
+    else if (info->traits & IR_HAS_RESULT)
+        ir_scan_result(module, ir_scanned_entry(module, at[info->subject_word]),
+                       at + info->subject_word, stand_in);
 }
 
 static void note_import(ir_module *module, const ir_inst *import)
@@ -120,80 +93,76 @@ static void note_import(ir_module *module, const ir_inst *import)
 
 static const uint32_t *scan_preamble(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    id_table table = {module->ids, module->bound};
     uint32_t memory_models = 0;
-    for (; at < end; at += length_of(at)) {
-        const ir_op_info *info = check_extent(module, at, end);
-        if (!(info->traits & IR_IN_PREAMBLE))
-            break;
-        const ir_inst *inst = add_node(module, table, at, info, IR_PREAMBLE);
-        if (inst->op == SpvOpCapability && inst->operands[0] < 64)
+    for (; at < end && (checked_traits(module, at, end) & IR_IN_PREAMBLE); at += length_of(at)) {
+        ir_inst *inst = ir_new(module, ir_inst, 1);
+        ir_read_inst(module, inst, at, NULL);
+        ir_link_before(inst, &module->sections[IR_PREAMBLE].head);
+        ir_for_each_id_operand(index, inst)
+            ir_scanned_entry(module, inst->operands[index])->uses++;
+        if (inst->op == SpvOpCapability && inst->operands[0] < 64) {
             module->low_capabilities |= UINT64_C(1) << inst->operands[0];
-        else if (inst->op == SpvOpExtInstImport)
+        } else if (inst->op == SpvOpExtInstImport) {
+            ir_scan_result(module, ir_scanned_entry(module, at[1]), at + 1, inst);
             note_import(module, inst);
-        memory_models += inst->op == SpvOpMemoryModel;
-        module->is_shader |=
-            inst->op == SpvOpMemoryModel && inst->operands[1] != SpvMemoryModelOpenCL;
+        } else if (inst->op == SpvOpMemoryModel) {
+            memory_models++;
+            module->is_shader = inst->operands[1] != SpvMemoryModelOpenCL;
+        }
     }
-    if (at < end && !(ir_ops[op_of(at)].traits & IR_KNOWN))
-        ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op_of(at));
     IR_REQUIRE(module, memory_models == 1, "it has %u memory models", memory_models);
     /* Other capabilities imply Shader, but then the memory model shows it. */
     module->is_shader |= (module->low_capabilities >> SpvCapabilityShader) & 1;
     return at;
 }
 
-static void note_group_targets(ir_module *module, id_table table, const uint32_t *at)
+static void note_group_targets(ir_module *module, const uint32_t *at)
 {
     uint32_t stride = op_of(at) == SpvOpGroupMemberDecorate ? 2 : 1;
     for (uint32_t word = 2; word < length_of(at); word += stride)
-        entry_of(module, table, at[word])->annotated = 1;
+        ir_scanned_entry(module, at[word])->annotated = 1;
 }
 
-static const uint32_t *scan_closed_section(ir_module *module, const uint32_t *at,
-                                           const uint32_t *end, ir_section_kind kind,
-                                           uint32_t trait)
+static const uint32_t *scan_annotations(ir_module *module, const uint32_t *at, const uint32_t *end,
+                                        ir_section_kind kind, uint32_t trait)
 {
-    id_table table = {module->ids, module->bound};
+    ir_skimmer skimmer = {.required = trait | IR_ANNOTATES};
     module->sections[kind].begin = at;
-    for (; at < end; at += length_of(at)) {
-        const ir_op_info *info = check_extent(module, at, end);
-        if (!(info->traits & trait))
-            break;
-        scan_inst(module, table, at, info, &module->closed);
-        if (info->traits & IR_ANNOTATES)
-            entry_of(module, table, at[1])->annotated = 1;
-        else if (op_of(at) == SpvOpString)
-            module->has_strings = true;
-        else if (op_of(at) == SpvOpGroupDecorate || op_of(at) == SpvOpGroupMemberDecorate)
-            note_group_targets(module, table, at);
+    while ((at = ir_skim(module, &skimmer, at, end)) < end &&
+           (checked_traits(module, at, end) & trait)) {
+        scan_inst(module, at, &module->closed);
+        module->has_strings |= op_of(at) == SpvOpString;
+        if (op_of(at) == SpvOpGroupDecorate || op_of(at) == SpvOpGroupMemberDecorate)
+            note_group_targets(module, at);
+        at += length_of(at);
     }
-    module->sections[kind].end = at;
-    return at;
+    return module->sections[kind].end = at;
 }
 
 /* The width of a switch's literals follows its selector's type. */
-static void note_wide_type(ir_module *module, const ir_inst *type)
+static void note_wide_type(ir_module *module, ir_id type, uint32_t width)
 {
-    if (type->operands[0] > 64 || module->wide_types[1])
-        ir_fail(module, WHITTLE_UNSUPPORTED, "it has an integer type of %u bits",
-                type->operands[0]);
-    module->wide_types[module->wide_types[0] != 0] = type->result;
-    module->closed_wide.type = type->result;
+    if (width > 64 || module->wide_types[1])
+        ir_fail(module, WHITTLE_UNSUPPORTED, "it has an integer type of %u bits", width);
+    module->wide_types[module->wide_types[0] != 0] = type;
+    module->closed_wide.type = type;
 }
 
 static const uint32_t *scan_globals(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    id_table table = {module->ids, module->bound};
-    for (; at < end && op_of(at) != SpvOpFunction; at += length_of(at)) {
-        const ir_op_info *info = check_extent(module, at, end);
-        IR_REQUIRE(module, !(info->traits & (SECTION_TRAITS | OUTLINE_TRAITS)),
+    ir_skimmer skimmer = {.refused = SECTION_TRAITS | ONLY_IN_FUNCTIONS,
+                          .stand_in = &module->closed_global};
+    const uint32_t *begin = at;
+    while ((at = ir_skim(module, &skimmer, at, end)) < end && op_of(at) != SpvOpFunction) {
+        IR_REQUIRE(module, !(checked_traits(module, at, end) & skimmer.refused),
                    "%s is out of place", ir_op_name(op_of(at)));
-        const ir_inst *inst = add_node(module, table, at, info, IR_GLOBALS);
-        if (inst->op == SpvOpTypeInt && inst->operands[0] > 32)
-            note_wide_type(module, inst);
+        scan_inst(module, at, skimmer.stand_in);
+        if (op_of(at) == SpvOpTypeInt && at[2] > 32)
+            note_wide_type(module, at[1], at[2]);
+        at += length_of(at);
     }
-    return at;
+    module->sections[IR_GLOBALS].begin = begin;
+    return module->sections[IR_GLOBALS].end = at;
 }
 
 ir_function *ir_link_function(ir_module *module)
@@ -220,45 +189,38 @@ static void begin_function(ir_module *module, const uint32_t *at, const uint32_t
     ir_function *function = ir_link_function(module);
     function->begin = at;
     function->end = end;
-    ir_read_inst(module, &function->head.label, at, &function->head);
-    module->ids[ir_function_id(function)].def = &function->head.label;
+    ir_read_head(module, at, &function->head);
 }
 
-static bool merge_fits_branch(const uint32_t *merge, const uint32_t *end)
+static void end_function(ir_function *function, ir_skimmer *skimmer)
 {
-    const uint32_t *branch = merge + length_of(merge);
-    uint32_t other = op_of(merge) == SpvOpLoopMerge ? SpvOpBranch : SpvOpSwitch;
-    return branch < end && (op_of(branch) == SpvOpBranchConditional || op_of(branch) == other);
+    function->block_count = ir_take_count(skimmer, IR_LABEL);
+    function->return_count = ir_take_count(skimmer, IR_RETURN);
+    function->loop_count = ir_take_count(skimmer, IR_LOOP);
+    function->call_count = ir_take_count(skimmer, IR_CALL);
+    function->ended_in_return = skimmer->last_traits & IR_RETURN;
 }
 
-/* Sees each instruction that shapes a function or lies outside a block. Returns the place after. */
-static inline place scan_outline(ir_module *module, const uint32_t *at, const uint32_t *end,
-                                 place where)
+/* Checks that an instruction may stand where it does, and returns the place after it. */
+static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t *at,
+                          const uint32_t *end, place where)
 {
     uint32_t op = op_of(at);
     uint32_t traits = ir_ops[op].traits;
-    ir_function *function = module->last_function;
-    if (where == IN_BLOCK) {
-        if (traits & IR_TERMINATOR) {
-            function->ended_in_return = op == SpvOpReturn || op == SpvOpReturnValue;
-            function->return_count += function->ended_in_return;
-            return BETWEEN_BLOCKS;
-        }
-        function->loop_count += op == SpvOpLoopMerge;
-        function->call_count += op == SpvOpFunctionCall;
-        if (op == SpvOpFunctionCall || ((traits & IR_MERGE) && merge_fits_branch(at, end)))
-            return IN_BLOCK;
-    } else if (where == BETWEEN_FUNCTIONS) {
+    bool in_block = where == IN_BODY && !(skimmer->last_traits & IR_TERMINATOR);
+    if (where == BETWEEN_FUNCTIONS) {
         if (op == SpvOpFunction) {
             begin_function(module, at, end);
+            skimmer->last_traits = 0;
             return AMONG_PARAMETERS;
         }
-        if (!(traits & (SECTION_TRAITS | OUTLINE_TRAITS | IR_TYPE | IR_CONSTANT)))
+        if (!(traits & (NOT_IN_BLOCKS | ONLY_IN_FUNCTIONS)))
             return where;
-    } else if (op == SpvOpLabel) {
-        function->block_count++;
-        return IN_BLOCK;
-    } else if (op == SpvOpFunctionEnd) {
+    } else if (in_block ? !(traits & (NOT_IN_BLOCKS | IR_LABEL)) : op == SpvOpLabel) {
+        ir_count(skimmer, traits);
+        return IN_BODY;
+    } else if (op == SpvOpFunctionEnd && !in_block) {
+        end_function(module->last_function, skimmer);
         return BETWEEN_FUNCTIONS;
     } else if (op == SpvOpLine || op == SpvOpNoLine ||
                (op == SpvOpFunctionParameter && where == AMONG_PARAMETERS)) {
@@ -269,17 +231,15 @@ static inline place scan_outline(ir_module *module, const uint32_t *at, const ui
 
 static void scan_functions(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    id_table table = {module->ids, module->bound};
-    bool has_wide_types = module->wide_types[0] != 0;
+    ir_skimmer skimmer = {.refused = NOT_IN_BLOCKS, .stand_in = &module->closed};
     place where = BETWEEN_FUNCTIONS;
-    for (; at < end; at += length_of(at)) {
-        const ir_op_info *info = check_extent(module, at, end);
-        bool is_wide = has_wide_types && (info->traits & IR_HAS_TYPE) &&
-                       (at[1] == module->wide_types[0] || at[1] == module->wide_types[1]);
-        scan_inst(module, table, at, info, is_wide ? &module->closed_wide : &module->closed);
-        if (where != IN_BLOCK ||
-            (info->traits & (OUTLINE_TRAITS | SECTION_TRAITS | IR_TYPE | IR_CONSTANT)))
-            where = scan_outline(module, at, end, where);
+    while (at < end) {
+        checked_traits(module, at, end);
+        scan_inst(module, at, skimmer.stand_in);
+        where = scan_outline(module, &skimmer, at, end, where);
+        at += length_of(at);
+        if (where == IN_BODY)
+            at = ir_skim(module, &skimmer, at, end);
     }
     IR_REQUIRE(module, where == BETWEEN_FUNCTIONS, "the last function has no end");
 }
@@ -305,21 +265,26 @@ static uint32_t needed_bound(ir_module *module, const uint32_t *at, const uint32
     if (module->input_bound <= (size_t)(end - at))
         return module->input_bound > bound ? module->input_bound : bound;
     for (; at < end; at += length_of(at)) {
-        uint32_t leading = ir_leading_words(check_extent(module, at, end));
-        ir_id result = leading > 1 ? at[leading - 1] : 0;
+        bool has_result = checked_traits(module, at, end) & IR_HAS_RESULT;
+        ir_id result = has_result ? at[ir_ops[op_of(at)].subject_word] : 0;
         if (result >= bound && result < module->input_bound)
             bound = result + 1;
     }
     return bound;
 }
 
-static void check_all_defined(ir_module *module)
+static void check_ids(ir_module *module)
 {
     IR_REQUIRE(module, !module->ids[0].def, "%%0 is defined");
-    for (ir_id id = 0; id < module->bound; id++) {
-        const ir_id_entry *entry = &module->ids[id];
-        IR_REQUIRE(module, (entry->def != NULL) | !(entry->uses | entry->annotated),
-                   "%%%u is not defined", id);
+    for (const ir_id_entry *entry = module->ids, *end = entry + module->bound; entry < end;
+         entry++) {
+        const ir_inst *def = entry->def;
+        if (__builtin_expect(entry->uses && def, 1))
+            continue;
+        IR_REQUIRE(module, def || !(entry->uses | entry->annotated), "%%%td is not defined",
+                   entry - module->ids);
+        module->may_have_unused_globals |=
+            def == &module->closed_global || def == &module->closed_wide;
     }
 }
 
@@ -341,9 +306,9 @@ void ir_parse(ir_module *module, const uint32_t *words, size_t word_count)
         section->head.prev = section->head.next = &section->head;
 
     at = scan_preamble(module, at, end);
-    at = scan_closed_section(module, at, end, IR_DEBUG, IR_IN_DEBUG);
-    at = scan_closed_section(module, at, end, IR_DECORATIONS, IR_IN_DECORATIONS);
+    at = scan_annotations(module, at, end, IR_DEBUG, IR_IN_DEBUG);
+    at = scan_annotations(module, at, end, IR_DECORATIONS, IR_IN_DECORATIONS);
     at = scan_globals(module, at, end);
     scan_functions(module, at, end);
-    check_all_defined(module);
+    check_ids(module);
 }

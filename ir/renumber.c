@@ -29,12 +29,14 @@ static void start_over(ir_module *module, const uint32_t *words)
     ir_free(&old.memory, old.ids);
     *module = (ir_module){
         .version = old.version + 1,
+        .growth_left = old.growth_left,
         .work_left = old.work_left,
         .memory = old.memory,
         .message = old.message,
     };
     memcpy(module->boundary, old.boundary, sizeof old.boundary);
     ir_parse(module, words, old.word_count);
+    ir_section_list(module, IR_GLOBALS);
 }
 
 void ir_renumber(ir_module *module)
@@ -47,7 +49,7 @@ void ir_renumber(ir_module *module)
     for (uint32_t *at = words + IR_HEADER_WORDS; at < words + module->word_count;) {
         ir_inst inst;
         ir_read_inst(module, &inst, at, NULL);
-        uint32_t *operands = at + ir_leading_words(&ir_ops[inst.op]);
+        uint32_t *operands = at + ir_ops[inst.op].leading;
         while (++at < operands)
             renumber_word(&state, at);
         ir_for_each_id_operand(index, &inst)

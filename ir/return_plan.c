@@ -84,7 +84,7 @@ static void connect_guards(return_plan *plan, block_plan *blocks)
         ir_block *header = block->header;
         if (header) {
             landing *guard = blocks[header->order].guard;
-            exit_of[block->order] = guard ? &guard->exit : exit_of[header->order];
+            ir_set_exit(&plan->closure, block, guard ? &guard->exit : exit_of[header->order]);
         }
         if (returns(block) && block->breakable)
             connect_block(plan, block, blocks[construct_to_leave(block)->order].guard);
@@ -95,6 +95,7 @@ static void connect_guards(return_plan *plan, block_plan *blocks)
         landing *guard = header ? blocks[header->order].guard : NULL;
         if (!guard)
             continue;
+        guard->exit.end = block->order;
         guard->exit.pred_count = count_forward_preds(block);
         guard->exit.outer = exit_of[header->order];
         if (header->breakable)

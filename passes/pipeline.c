@@ -126,8 +126,8 @@ whittle_status whittle_optimize(const uint32_t *words, size_t word_count,
     result->words = NULL;
     result->word_count = 0;
     result->changed_by = 0;
-    result->status =
-        ir_with_module(words, word_count, job.options->allocator, optimize, &job, result->message);
+    result->status = ir_with_closed_module(words, word_count, job.options->allocator, optimize,
+                                           &job, result->message);
     return result->status;
 }
 
