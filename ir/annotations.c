@@ -140,6 +140,12 @@ static void build_index(ir_module *module)
         expand_groups(module);
 }
 
+void ir_expand_groups(ir_module *module)
+{
+    if (module->has_groups && !module->annotations)
+        build_index(module);
+}
+
 ir_annotation *ir_first_annotation(ir_module *module, ir_id target)
 {
     if (target >= module->bound || !module->ids[target].annotated)

@@ -12,6 +12,9 @@ typedef struct ir_annotation {
 
 ir_annotation *ir_first_annotation(ir_module *module, ir_id target);
 
+/* Makes use counts exact where groups name the ids. */
+void ir_expand_groups(ir_module *module);
+
 /* An id's names and decorations, its members' too. The current one may be removed. */
 #define ir_for_each_annotation(annotation, module, target)                                         \
     for (ir_annotation *annotation = ir_first_annotation(module, target); annotation;              \

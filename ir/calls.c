@@ -40,6 +40,10 @@ ir_functions ir_live_functions(ir_module *module)
     call_walk walk = {.module = module, .visits = ir_map_new(module)};
     push_named_functions(&walk, ir_section_list(module, IR_PREAMBLE));
     push_named_functions(&walk, ir_section_list(module, IR_GLOBALS));
+    ir_for_each_function(function, module) {
+        ir_function_open(function);
+        push_named_functions(&walk, &function->tail.label);
+    }
     if (ir_has_capability(module, SpvCapabilityLinkage)) {
         ir_for_each_function(function, module) {
             if (ir_has_decoration(module, ir_function_id(function), SpvDecorationLinkageAttributes))
@@ -57,8 +61,7 @@ ir_functions ir_live_functions(ir_module *module)
             continue;
         }
         ir_map_set(walk.visits, ir_function_id(function), ENTERED);
-        ir_function_open(function);
-        for (ir_block *block = function->head.next; block; block = block->next)
+        ir_for_each_block(block, function)
             push_named_functions(&walk, &block->label);
     }
     return walk.finished;

@@ -74,15 +74,15 @@ static bool edge_is_structured(ir_block *from, const ir_block *to)
 }
 
 /* A branch may do without a selection construct if all its targets but one leave a construct or
- * start a case. */
+ * are shared with another branch, as a case that is fallen into is. */
 static bool needs_selection(const ir_block *block)
 {
     uint32_t free_targets = 0;
     for (uint32_t index = 0; index < block->succ_count; index++) {
         const ir_block *succ = block->succs[index];
-        bool may_be_case = block->breakable && succ->pred_count > 1;
+        bool is_shared = succ->pred_count > 1;
         free_targets +=
-            !succ->is_merge && !succ->is_continue && succ->order > block->order && !may_be_case;
+            !succ->is_merge && !succ->is_continue && succ->order > block->order && !is_shared;
     }
     return free_targets > 1 || ir_terminator(block)->op == SpvOpSwitch;
 }
@@ -106,7 +106,7 @@ static const char *check_edges(const ir_function *function)
             if (!edge_is_structured(block, block->succs[index]))
                 return "a branch crosses the edge of a construct";
         }
-        if (block->succ_count > 1 && (!block->merge || is_loop) && needs_selection(block))
+        if (block->succ_count > 1 && !block->merge && needs_selection(block))
             return "a selection has no merge";
         if (is_loop && count_back_edges(block) != 1)
             return "a loop has no single back edge";

@@ -408,7 +408,7 @@ void ir_function_remove(ir_function *function)
     ir_function_open(function);
     /* What follows its end belongs to the module, and may be used elsewhere. */
     ir_for_each_inst(inst, &function->tail) {
-        if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+        if (ir_has_trait(inst, IR_LINE))
             ir_remove(module, inst);
     }
     while (function->tail.label.next != &function->tail.label) {

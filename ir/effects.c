@@ -30,7 +30,7 @@ bool ir_is_debug_op(ir_module *module, const ir_inst *inst, uint32_t number)
 
 bool ir_is_debug(ir_module *module, const ir_inst *inst)
 {
-    return inst->op == SpvOpLine || inst->op == SpvOpNoLine ||
+    return ir_has_trait(inst, IR_LINE) ||
            (module->has_debug_info && ir_ext_set(module, inst) == IR_SET_DEBUG_INFO);
 }
 
@@ -198,10 +198,18 @@ static bool image_read_is_ordered(ir_module *module, const ir_inst *inst)
     return base->op != SpvOpVariable || summarize(module, base->result).is_volatile;
 }
 
+/* Then an overflow is undefined behaviour, not just an undefined value. */
+static inline bool must_not_wrap(ir_module *module, ir_id result)
+{
+    return module->ids[result].annotated &&
+           (ir_has_decoration(module, result, SpvDecorationNoSignedWrap) ||
+            ir_has_decoration(module, result, SpvDecorationNoUnsignedWrap));
+}
+
 ir_effect ir_effect_of(ir_module *module, const ir_inst *inst)
 {
     if (ir_has_trait(inst, IR_PURE))
-        return IR_EFFECT_NONE;
+        return must_not_wrap(module, inst->result) ? IR_EFFECT_GUARDED : IR_EFFECT_NONE;
     if (ir_has_trait(inst, IR_GUARDED))
         return IR_EFFECT_GUARDED;
     if (inst->op == SpvOpLoad) {

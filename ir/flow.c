@@ -109,7 +109,7 @@ void ir_set_branch(ir_block *block, const ir_block *target)
 /* A line or a scope lasts to the end of its block. */
 static void restate_debug_markers(ir_module *module, ir_block *from, ir_inst *before)
 {
-    bool needs_line = module->has_strings;
+    bool needs_line = module->has_lines;
     bool needs_scope = module->has_debug_info;
     for (const ir_inst *inst = from->label.prev;
          inst != &from->label && (needs_line || needs_scope); inst = inst->prev) {

@@ -39,6 +39,10 @@ ir_block *ir_block_split(ir_inst *first, ir_id id);
  * OpUnreachable, a continue target as a bare back edge. Drops phi operands whose edge is gone. */
 void ir_remove_unreachable(ir_function *function);
 
+/* The same, but only if there are blocks that not even a merge or continue edge leads to. Those
+ * obey no rule of structure, yet name other blocks. Leaves IR_CONSTRUCTS current. */
+void ir_remove_stray_blocks(ir_function *function);
+
 /* Lays the blocks out in the structured order, where dominators come first. */
 void ir_sort_blocks(ir_function *function);
 

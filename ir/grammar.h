@@ -39,7 +39,8 @@ enum ir_trait {
     IR_LABEL = 1 << 24,
     IR_RETURN = 1 << 25,
     IR_LOOP = 1 << 26,
-    IR_CALL = 1 << 27
+    IR_CALL = 1 << 27,
+    IR_LINE = 1 << 28
 };
 
 /* Most instructions are "plain": their length lies in a range, and their one enumerant, if any,

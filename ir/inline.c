@@ -27,7 +27,30 @@ ir_callee ir_study_callee(ir_function *function)
         callee.depth = block->depth > callee.depth ? block->depth : callee.depth;
         callee.words += ir_block_size(block);
     }
+    /* The callee would work on the caller's object rather than on a copy. */
+    ir_for_each_inst(parameter, &function->head) {
+        ir_for_each_annotation(annotation, function->module, parameter->result) {
+            const ir_inst *note = annotation->inst;
+            if (note->op == SpvOpDecorate && note->operands[1] == SpvDecorationFuncParamAttr &&
+                ir_literal(function->module, note, 2) == SpvFunctionParameterAttributeByVal)
+                callee.copies_argument = true;
+        }
+    }
     return callee;
+}
+
+bool ir_block_can_take_inlining(const ir_block *block)
+{
+    ir_module *module = block->function->module;
+    const ir_inst *end = ir_terminator(block);
+    if (!ir_is_loop_header(block) || end->op != SpvOpBranchConditional)
+        return true;
+    for (uint32_t index = 0; index < 2; index++) {
+        ir_id named = ir_arg(module, ir_merge_inst(block), index);
+        if (ir_arg(module, end, 1) == named || ir_arg(module, end, 2) == named)
+            return true;
+    }
+    return false;
 }
 
 /* The back edge must go on leading to the block with the OpLoopMerge. */
@@ -120,7 +143,7 @@ static const ir_inst *copy_body(ir_inst *call, ir_function *callee, ir_map *rena
     ir_module *module = callee->module;
     ir_block *entry = ir_entry_block(callee);
     /* The callee's lines and scopes must end somewhere, so with those the block is split too. */
-    if (callee->block_count == 1 && !module->has_strings) {
+    if (callee->block_count == 1 && !module->has_lines) {
         ir_clone_insts(entry, ir_terminator(entry), call, renamed);
         return ir_terminator(entry);
     }
@@ -167,7 +190,7 @@ void ir_inline_call(ir_inst *call, ir_map *renamed)
     ir_module *module = call->block->function->module;
     ir_function *callee = ir_arg_function(module, call, 0);
     ir_function_open(callee);
-    if (ir_is_loop_header(call->block) && (callee->block_count > 1 || module->has_strings))
+    if (ir_is_loop_header(call->block) && (callee->block_count > 1 || module->has_lines))
         move_out_of_loop_header(call->block);
     ir_id call_site = module->has_debug_info ? describe_call_site(module, call) : 0;
 
@@ -182,8 +205,13 @@ void ir_inline_call(ir_inst *call, ir_map *renamed)
     if (call_site)
         mark_scopes_inlined(module, callee, renamed, call_site);
 
-    if (exit->op == SpvOpReturnValue)
-        ir_replace(module, call, ir_renamed(renamed, ir_arg(module, exit, 0)));
-    else
+    if (exit->op != SpvOpReturnValue) {
         ir_remove(module, call);
+        return;
+    }
+    /* Through a copy, so that a handle which is returned gets into the block of the call. */
+    ir_rewrite(module, call, SpvOpCopyObject,
+               IR_OPERANDS(ir_renamed(renamed, ir_arg(module, exit, 0))));
+    ir_localize_handles(module, call);
+    ir_replace(module, call, ir_arg(module, call, 0));
 }

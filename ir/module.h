@@ -129,13 +129,14 @@ typedef struct ir_module {
 
     ir_section sections[IR_SECTION_COUNT];
     ir_function *first_function, *last_function;
-    uint64_t low_capabilities;        /* bit n: capability n is declared */
-    bool is_shader;                   /* so its control flow must be structured */
-    bool has_literal_ext_set;         /* an imported set has operands that are not ids */
-    bool has_strings, has_debug_info; /* so it may have OpLine, and debug scopes */
-    bool has_forwards;                /* ir_replace was called since ir_settle */
-    bool forwards_global;             /* and on an id of module scope */
+    uint64_t low_capabilities;      /* bit n: capability n is declared */
+    bool is_shader;                 /* so its control flow must be structured */
+    bool has_literal_ext_set;       /* an imported set has operands that are not ids */
+    bool has_lines, has_debug_info; /* its functions may have source lines, and debug scopes */
+    bool has_forwards;              /* ir_replace was called since ir_settle */
+    bool forwards_global;           /* and on an id of module scope */
     uint32_t settled_version;
+    bool has_groups; /* of decorations, whose targets count as used until they are expanded */
     bool may_have_unused_globals; /* in the input */
     /* Stand-ins; the last for values of a 64-bit integer type. */
     ir_inst closed, closed_global, closed_wide;
@@ -386,7 +387,7 @@ static inline ir_inst *ir_prev(const ir_inst *inst)
 static inline ir_inst *ir_next_phi(const ir_inst *inst)
 {
     ir_inst *next = ir_next(inst);
-    while (next->op == SpvOpLine || next->op == SpvOpNoLine)
+    while (ir_has_trait(next, IR_LINE))
         next = next->next;
     return next->op == SpvOpPhi ? next : NULL;
 }

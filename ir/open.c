@@ -49,6 +49,20 @@ static void adopt_trailing_lines(ir_block *block, ir_block *next)
     }
 }
 
+/* Only OpenCL.DebugInfo.100 may do that, and passes look for phis at the start of a block. */
+static void refuse_debug_info_before_phis(ir_function *function)
+{
+    ir_for_each_block(block, function) {
+        bool follows_other = false;
+        ir_for_each_inst(inst, block) {
+            if (inst->op == SpvOpPhi && follows_other)
+                ir_fail(function->module, WHITTLE_UNSUPPORTED,
+                        "debug info stands before the phi %%%u", inst->result);
+            follows_other |= ir_has_trait(inst, IR_EXTENDED);
+        }
+    }
+}
+
 void ir_function_open(ir_function *function)
 {
     if (function->open)
@@ -71,6 +85,8 @@ void ir_function_open(ir_function *function)
             adopt_trailing_lines(block, next);
         block = next;
     }
+    if (module->has_literal_ext_set)
+        refuse_debug_info_before_phis(function);
 }
 
 void ir_open_all(ir_module *module)

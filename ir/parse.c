@@ -88,7 +88,8 @@ static void note_import(ir_module *module, const ir_inst *import)
         ir_fail(module, WHITTLE_UNSUPPORTED, "the instruction set of %%%u is unknown",
                 import->result);
     module->has_literal_ext_set |= set->instructions.count > 0;
-    module->has_debug_info |= set->kind == IR_SET_DEBUG_INFO;
+    if (set->kind == IR_SET_DEBUG_INFO)
+        module->has_debug_info = module->has_lines = true;
 }
 
 static const uint32_t *scan_preamble(ir_module *module, const uint32_t *at, const uint32_t *end)
@@ -118,6 +119,7 @@ static const uint32_t *scan_preamble(ir_module *module, const uint32_t *at, cons
 
 static void note_group_targets(ir_module *module, const uint32_t *at)
 {
+    module->has_groups = module->may_have_unused_globals = true;
     uint32_t stride = op_of(at) == SpvOpGroupMemberDecorate ? 2 : 1;
     for (uint32_t word = 2; word < length_of(at); word += stride)
         ir_scanned_entry(module, at[word])->annotated = 1;
@@ -131,7 +133,6 @@ static const uint32_t *scan_annotations(ir_module *module, const uint32_t *at, c
     while ((at = ir_skim(module, &skimmer, at, end)) < end &&
            (checked_traits(module, at, end) & trait)) {
         scan_inst(module, at, &module->closed);
-        module->has_strings |= op_of(at) == SpvOpString;
         if (op_of(at) == SpvOpGroupDecorate || op_of(at) == SpvOpGroupMemberDecorate)
             note_group_targets(module, at);
         at += length_of(at);
@@ -207,6 +208,7 @@ static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t
 {
     uint32_t op = op_of(at);
     uint32_t traits = ir_ops[op].traits;
+    module->has_lines |= (traits & IR_LINE) != 0;
     bool in_block = where == IN_BODY && !(skimmer->last_traits & IR_TERMINATOR);
     if (where == BETWEEN_FUNCTIONS) {
         if (op == SpvOpFunction) {
@@ -222,7 +224,7 @@ static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t
     } else if (op == SpvOpFunctionEnd && !in_block) {
         end_function(module->last_function, skimmer);
         return BETWEEN_FUNCTIONS;
-    } else if (op == SpvOpLine || op == SpvOpNoLine ||
+    } else if ((traits & IR_LINE) ||
                (op == SpvOpFunctionParameter && where == AMONG_PARAMETERS)) {
         return where;
     }
@@ -241,6 +243,7 @@ static void scan_functions(ir_module *module, const uint32_t *at, const uint32_t
         if (where == IN_BODY)
             at = ir_skim(module, &skimmer, at, end);
     }
+    module->has_lines |= ir_take_count(&skimmer, IR_LINE) > 0;
     IR_REQUIRE(module, where == BETWEEN_FUNCTIONS, "the last function has no end");
 }
 

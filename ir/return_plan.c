@@ -112,7 +112,7 @@ static void find_bypassed_merges(const ir_function *function, block_plan *blocks
         const ir_block *block = function->order[at];
         const ir_block *header = blocks[at].merge_of;
         const ir_inst *first = block->label.next;
-        while (first->op == SpvOpLine || first->op == SpvOpNoLine)
+        while (ir_has_trait(first, IR_LINE))
             first = first->next;
         blocks[at].is_bypassed =
             header && blocks[header->order].holds_return &&

@@ -8,7 +8,7 @@ typedef struct ir_skimmer {
     uint32_t required, refused; /* traits; an instruction that does not fit them ends a run */
     ir_inst *stand_in;          /* for results; NULL in a run of annotations */
     uint32_t last_traits;       /* after a terminator, and only then, comes a label */
-    uint32_t counts[(IR_CALL >> IR_COUNTED_SHIFT) + 1];
+    uint32_t counts[(IR_LINE >> IR_COUNTED_SHIFT) + 1];
 } ir_skimmer;
 
 /* Scans instructions from `at` on, and returns the first that it leaves to the caller. */

@@ -82,8 +82,13 @@ static void make_stub(ir_module *module, ir_block *block, const ir_block *target
     ir_inst *terminator = ir_terminator(block);
     while (terminator->prev != &block->label)
         ir_remove(module, terminator->prev);
-    if (!target && terminator->op != SpvOpUnreachable)
+    if (!target && terminator->op != SpvOpUnreachable) {
+        /* Every path through a continue construct must reach the back edge, even a dead one. */
+        if (block->in_continue && module->is_shader)
+            ir_fail(module, WHITTLE_UNSUPPORTED, "a continue construct has a dead end at %%%u",
+                    ir_block_id(block));
         ir_rewrite(module, terminator, SpvOpUnreachable, NULL, 0);
+    }
     if (target &&
         (terminator->op != SpvOpBranch || ir_arg(module, terminator, 0) != ir_block_id(target)))
         ir_set_branch(block, target);
@@ -110,4 +115,13 @@ void ir_remove_unreachable(ir_function *function)
             ir_block_remove(block);
     }
     ir_scratch_release(module, mark);
+}
+
+void ir_remove_stray_blocks(ir_function *function)
+{
+    ir_analyze(function, IR_CONSTRUCTS);
+    if (function->structured_count < function->order_count) {
+        ir_remove_unreachable(function);
+        ir_analyze(function, IR_CONSTRUCTS);
+    }
 }

@@ -183,7 +183,7 @@ static void check_block(const verifier *state, ir_block *block)
         if (inst->op == SpvOpPhi) {
             check(state, phis_may_follow, inst, "a phi follows other instructions");
             check_phi(state, inst);
-        } else if (inst->op != SpvOpLine && inst->op != SpvOpNoLine) {
+        } else if (!ir_has_trait(inst, IR_LINE)) {
             phis_may_follow = false;
         }
         if (ir_has_trait(inst, IR_TERMINATOR | IR_MERGE))

@@ -22,41 +22,40 @@ static bool is_left_to_conditionally(const ir_block *target, const ir_block *hea
     return false;
 }
 
-static void resolve_switch(ir_block *block, const ir_block *target)
+/* Whether the edges to the other targets can go without leaving some branch illegal. */
+static bool other_edges_can_go(const ir_block *block, const ir_block *target)
 {
-    ir_module *module = block->function->module;
-    ir_inst *end = ir_terminator(block);
     for (uint32_t index = 0; index < block->succ_count; index++) {
         const ir_block *other = block->succs[index];
-        if (other != target && other != block->merge && is_left_to_conditionally(other, block))
-            return;
+        if (other != target &&
+            (other->order <= block->order ||
+             (!other->is_merge && !other->is_continue && is_left_to_conditionally(other, block))))
+            return false;
     }
-    if (end->count > 2)
-        ir_rewrite(module, end, SpvOpSwitch, IR_OPERANDS(end->operands[0], ir_block_id(target)));
+    return true;
 }
 
 static void resolve(ir_block *block, const ir_block *target)
 {
-    bool is_selection = block->merge && !ir_is_loop_header(block);
-    if (!block->function->module->is_shader) {
-        ir_set_branch(block, target);
+    ir_module *module = block->function->module;
+    ir_inst *end = ir_terminator(block);
+    bool enters_selection =
+        module->is_shader && block->merge && !ir_is_loop_header(block) && target != block->merge;
+    if (module->is_shader && !other_edges_can_go(block, target))
         return;
-    }
-    for (uint32_t index = 0; index < block->succ_count; index++) {
-        if (block->succs[index]->order <= block->order && block->succs[index] != target)
-            return;
-    }
-    if (ir_terminator(block)->op == SpvOpSwitch && target != block->merge)
-        resolve_switch(block, target);
-    else if (!is_selection || target == block->merge ||
-             !is_left_to_conditionally(block->merge, block))
+    if (enters_selection && end->op == SpvOpSwitch) {
+        if (end->count > 2)
+            ir_rewrite(module, end, SpvOpSwitch,
+                       IR_OPERANDS(end->operands[0], ir_block_id(target)));
+    } else if (!enters_selection || !is_left_to_conditionally(block->merge, block)) {
         ir_set_branch(block, target);
+    }
 }
 
 static void remove_dead_branches(pass_context *context, ir_function *function)
 {
     (void)context;
-    ir_analyze(function, IR_CFG);
+    ir_analyze(function, IR_CONSTRUCTS);
     uint32_t version = function->version;
     ir_for_each_in_order(block, function) {
         const ir_block *target = ir_certain_target(block);

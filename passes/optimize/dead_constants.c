@@ -14,6 +14,7 @@ static void remove_dead_constants(pass_context *context)
     ir_module *module = context->module;
     if (!module->version && !module->may_have_unused_globals)
         return;
+    ir_expand_groups(module);
     ir_for_each_global_reverse(inst, module) {
         if (ir_has_trait(inst, IR_CONSTANT) && ir_global_is_unused(module, inst))
             ir_remove(module, inst);

@@ -10,6 +10,7 @@
 static void remove_dead_types(pass_context *context)
 {
     ir_module *module = context->module;
+    ir_expand_groups(module);
     ir_for_each_global_reverse(inst, module) {
         if ((ir_has_trait(inst, IR_TYPE | IR_CONSTANT) || inst->op == SpvOpUndef) &&
             ir_global_is_unused(module, inst) &&

@@ -18,6 +18,7 @@ static bool is_internal_variable(ir_module *module, const ir_inst *inst)
 static void remove_dead_variables(pass_context *context)
 {
     ir_module *module = context->module;
+    ir_expand_groups(module);
     const ir_map *listings = ir_count_listings(module);
     ir_map *only_listed = ir_map_new(module);
     ir_insts unused = {0};

@@ -101,6 +101,9 @@ static void visit(forwarder *state, ir_inst *inst)
 static void forward_stores(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
+    /* With addresses, a pointer of any storage class may lead to any variable. */
+    if (ir_has_capability(module, SpvCapabilityAddresses))
+        return;
     forwarder state = {.module = module,
                        .known = ir_map_new(module),
                        .written = ir_map_new(module),

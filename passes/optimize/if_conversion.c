@@ -32,12 +32,13 @@ static ir_block *end_of_arm(ir_block *header, uint32_t operand)
     for (ir_block *block = ir_arg_block(module, ir_terminator(header), operand);
          block != header->merge; block = block_after(block)) {
         if (!ir_construct_contains(header, block) || block->order <= last->order ||
+            !block->preds[block->pred_count - 1]->reachable ||
             ir_terminator(block)->op != SpvOpBranch)
             return NULL;
         for (const ir_inst *inst = block->label.next; inst != ir_terminator(block);
              inst = inst->next) {
             ir_spend(module, 1);
-            if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+            if (ir_has_trait(inst, IR_LINE))
                 continue;
             if (++length > LONGEST_ARM || inst->op == SpvOpPhi ||
                 ir_effect_of(module, inst) != IR_EFFECT_NONE)
@@ -109,7 +110,7 @@ static void convert(ir_block *header)
 static void convert_selections(pass_context *context, ir_function *function)
 {
     (void)context;
-    ir_analyze(function, IR_CONSTRUCTS);
+    ir_remove_stray_blocks(function);
     if (function->not_structured)
         return;
     /* Inner selections first, so that they leave plain arms to the outer ones. */

@@ -119,7 +119,8 @@ static void inline_into(inliner *state, ir_function *function)
     for (push_calls(state, function, NULL, (call_site){0}); state->sites.count;) {
         call_site site = ir_pop(&state->sites);
         const function_plan *plan = plan_of_callee(state, site.call);
-        if (!plan->is_inlined || !ir_can_inline(&plan->callee, site.in_continue, site.depth))
+        if (!plan->is_inlined || !ir_block_can_take_inlining(site.call->block) ||
+            !ir_can_inline(&plan->callee, site.in_continue, site.depth))
             continue;
         ir_function *callee = ir_arg_function(state->module, site.call, 0);
         ir_inline_call(site.call, state->renamed);

@@ -59,7 +59,8 @@ static bool find_shape(loop *state, ir_block *header)
     state->block_count = merge->order - header->order;
     bool tests_in_selection =
         exit->header == header && exit->merge == state->stay && !ir_is_loop_header(exit);
-    if (!is_plain_in(exit, header) && !tests_in_selection)
+    if ((!is_plain_in(exit, header) && !tests_in_selection) ||
+        (exit != header && header->succ_count > 1))
         return false;
     const ir_block *last = target->preds[0];
     return target == header || (target->pred_count == 1 && is_plain_in(last, header) &&

@@ -86,7 +86,7 @@ static void absorb(ir_block *block, ir_block *next)
 static void merge_blocks(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
-    ir_analyze(function, IR_CONSTRUCTS);
+    ir_remove_stray_blocks(function);
     if (function->not_structured && function->loop_count)
         return;
     if (!function->not_structured)

@@ -193,7 +193,9 @@ static bool split_one_level(ir_function *function)
 
 static void replace_aggregates(pass_context *context, ir_function *function)
 {
-    (void)context;
+    /* With addresses, a pointer to one member leads to the others. */
+    if (ir_has_capability(context->module, SpvCapabilityAddresses))
+        return;
     for (uint32_t level = 0; level < MOST_LEVELS && split_one_level(function);)
         level++;
 }

@@ -83,6 +83,21 @@ static void drop_negation(ir_module *module, ir_inst *branch)
             IR_OPERANDS(ir_arg(module, condition, 0), branch->operands[2], branch->operands[1]));
 }
 
+/* As a load and a store, a copy to or from a local variable no longer keeps that in memory. */
+static void split_copy(ir_module *module, ir_inst *copy)
+{
+    ir_id target = ir_arg_def(module, copy, 0)->type;
+    ir_id source = ir_arg_def(module, copy, 1)->type;
+    ir_id type = ir_pointee(module, target);
+    if (!type || type != ir_pointee(module, source) ||
+        ir_value_kind_of(module, type) != IR_VALUE_PLAIN || ir_is_ordered_access(module, copy) ||
+        (ir_storage_class(module, target) != SpvStorageClassFunction &&
+         ir_storage_class(module, source) != SpvStorageClassFunction))
+        return;
+    ir_id value = ir_build(ir_before(copy), SpvOpLoad, type, ir_arg(module, copy, 1));
+    ir_rewrite(module, copy, SpvOpStore, IR_OPERANDS(ir_arg(module, copy, 0), value));
+}
+
 static void simplify_inst(const simplifier *state, ir_inst *inst)
 {
     ir_module *module = state->module;
@@ -92,6 +107,8 @@ static void simplify_inst(const simplifier *state, ir_inst *inst)
         ir_replace(module, inst, ir_undef(module, inst->type));
     } else if (inst->op == SpvOpStore && stores_undefined(module, inst)) {
         ir_remove(module, inst);
+    } else if (inst->op == SpvOpCopyMemory) {
+        split_copy(module, inst);
     } else if (inst->op == SpvOpBranchConditional) {
         drop_negation(module, inst);
     } else if (inst->type && ir_use_count(module, inst->result)) {

@@ -76,7 +76,7 @@ static void strip_code(ir_module *module)
 static void strip_debug(pass_context *context)
 {
     ir_module *module = context->module;
-    if (module->has_strings || module->has_debug_info)
+    if (module->has_lines || module->has_debug_info)
         strip_code(module);
     /* Backwards, so that a source goes before the string that names its file. */
     ir_for_each_in_list_reverse(inst, ir_section_list(module, IR_DEBUG)) {

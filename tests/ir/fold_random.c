@@ -293,7 +293,7 @@ static void damage(ir_module *module, composer *state, ir_inst *inst)
     else if (choice == 2 && inst->op != SpvOpExtInst)
         operands[at] = random_global(module, state, IR_CONSTANT);
     bool fits = op < IR_OP_LIMIT && ir_ops[op].traits == ir_ops[inst->op].traits &&
-                ir_ops[op].id_mask == ir_ops[inst->op].id_mask &&
+                ir_ops[op].use_mask == ir_ops[inst->op].use_mask &&
                 ir_ops[op].plain_min == ir_ops[inst->op].plain_min;
     ir_rewrite(module, inst, (SpvOp)(fits ? op : inst->op), operands, inst->count);
 }
