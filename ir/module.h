@@ -392,6 +392,15 @@ static inline ir_inst *ir_next_phi(const ir_inst *inst)
     return next->op == SpvOpPhi ? next : NULL;
 }
 
+/* The variable after `inst` at the start of a function, past any debug info, or NULL. */
+static inline ir_inst *ir_next_variable(const ir_inst *inst)
+{
+    ir_inst *next = ir_next(inst);
+    while (ir_has_trait(next, IR_LINE | IR_EXTENDED))
+        next = next->next;
+    return next->op == SpvOpVariable ? next : NULL;
+}
+
 static inline ir_block *ir_next_block(const ir_block *block)
 {
     ir_block *next = block->next;
@@ -436,6 +445,9 @@ static inline ir_function *ir_next_function(const ir_function *function)
 
 #define ir_for_each_phi(phi, block)                                                                \
     for (ir_inst *phi = ir_next_phi(&(block)->label); phi; phi = ir_next_phi(phi))
+
+#define ir_for_each_variable(variable, function) \
+    for (ir_inst *variable = ir_next_variable(&ir_entry_block(function)->label); variable; variable = ir_next_variable(variable))
 
 #define ir_for_each_id_operand(index, inst)                                                        \
     for (uint32_t index = ir_next_id_operand(inst, 0); index < (inst)->count;                      \

@@ -224,8 +224,7 @@ static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t
     } else if (op == SpvOpFunctionEnd && !in_block) {
         end_function(module->last_function, skimmer);
         return BETWEEN_FUNCTIONS;
-    } else if ((traits & IR_LINE) ||
-               (op == SpvOpFunctionParameter && where == AMONG_PARAMETERS)) {
+    } else if ((traits & IR_LINE) || (op == SpvOpFunctionParameter && where == AMONG_PARAMETERS)) {
         return where;
     }
     ir_fail(module, WHITTLE_MALFORMED, "%s is out of place", ir_op_name(op));

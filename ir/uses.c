@@ -14,8 +14,7 @@ static size_t count_operands(ir_function *function)
     size_t count = 0;
     ir_for_each_block(block, function) {
         ir_for_each_inst(inst, block)
-            count += inst->count <= IR_MASK_OPERANDS ? (size_t)__builtin_popcount(inst->id_mask)
-                                                     : inst->count;
+            count += inst->count;
     }
     return count;
 }

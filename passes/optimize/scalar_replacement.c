@@ -173,8 +173,8 @@ static bool split_one_level(ir_function *function)
     ir_module *module = function->module;
     bool has_uses = false;
     bool changed = false;
-    ir_for_each_inst(inst, ir_entry_block(function)) {
-        ir_id type = inst->op == SpvOpVariable ? ir_pointee(module, inst->type) : 0;
+    ir_for_each_variable(inst, function) {
+        ir_id type = ir_pointee(module, inst->type);
         if (!type ||
             (ir_op_of(module, type) != SpvOpTypeStruct && ir_op_of(module, type) != SpvOpTypeArray))
             continue;

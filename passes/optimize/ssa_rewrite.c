@@ -113,8 +113,8 @@ static void note_uses(promoter *state, ir_block *block)
 static void find_variables(promoter *state, ir_function *function)
 {
     ir_module *module = state->module;
-    ir_for_each_inst(inst, ir_entry_block(function)) {
-        ir_id type = inst->op == SpvOpVariable ? ir_pointee(module, inst->type) : 0;
+    ir_for_each_variable(inst, function) {
+        ir_id type = ir_pointee(module, inst->type);
         if (type && ir_value_kind_of(module, type) == IR_VALUE_PLAIN) {
             ir_push(module, &state->variables, (variable){.def = inst, .type = type});
             ir_map_set(state->owner, inst->result, state->variables.count);

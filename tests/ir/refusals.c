@@ -71,7 +71,7 @@ Test(refusals, order)
     MALFORMED("OpLabel is out of place", .body = "%a = OpLabel; OpReturn");
     MALFORMED("OpStore is out of place", .body = "OpReturn; OpStore %out %x");
     MALFORMED("OpTypeSampler is out of place", .body = "%s = OpTypeSampler; OpReturn");
-    MALFORMED("OpSelectionMerge is out of place", .body = "OpSelectionMerge %entry None; OpReturn");
+    MALFORMED("its constructs overlap", .body = "OpSelectionMerge %entry None; OpReturn");
     MALFORMED("OpConstant is out of place", .functions = "%k = OpConstant %uint 9");
 }
 
