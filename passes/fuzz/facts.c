@@ -118,7 +118,8 @@ static bool is_data(fuzzer *fuzz, const ir_inst *type)
     case SpvOpTypeFloat:
         return type->count == 1; /* other encodings allow few instructions */
     case SpvOpTypeVector:
-        return type->operands[1] <= MAX_COMPONENTS && fuzz_facts_of(fuzz, type->operands[0])->is_data;
+        return type->operands[1] <= MAX_COMPONENTS &&
+               fuzz_facts_of(fuzz, type->operands[0])->is_data;
     case SpvOpTypeMatrix:
     case SpvOpTypeArray:
         return fuzz_facts_of(fuzz, type->operands[0])->is_data;

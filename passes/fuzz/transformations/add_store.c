@@ -31,7 +31,10 @@ static ir_id storable_type(fuzzer *fuzz, ir_id id)
         return 0;
     switch (ir_storage_class(module, pointer->type)) {
     case SpvStorageClassFunction:
-        return ir_has_decoration(module, ir_pointer_base(module, id)->result, SpvDecorationNonWritable) ? 0 : type;
+        return ir_has_decoration(module, ir_pointer_base(module, id)->result,
+                                 SpvDecorationNonWritable)
+                   ? 0
+                   : type;
     case SpvStorageClassPrivate:
     case SpvStorageClassWorkgroup:
     case SpvStorageClassUniform:
