@@ -32,7 +32,6 @@ enum {
 typedef struct reduction {
     cli_tester tester; /* first, since the judge's context is both */
     reduce_options options;
-    const char *output_path;
     bool skips_validation, fails_on_invalid, shows_version;
 
     cli_module input;
@@ -65,10 +64,11 @@ static bool take_option(reduction *run, int option, const char *argument)
     uint64_t id;
     switch (option) {
     case 'o':
-        run->output_path = argument;
+        run->tester.output_path = argument;
         return true;
     case TARGET_FUNCTION:
-        if (!cli_parse_number("--target-function", argument + (*argument == '%'), 0, UINT32_MAX, &id))
+        if (!cli_parse_number("--target-function", argument + (*argument == '%'), 0, UINT32_MAX,
+                              &id))
             return false;
         run->options.target_function = (uint32_t)id;
         return true;
@@ -112,7 +112,7 @@ static int parse_arguments(reduction *run, int argc, char **argv)
         return CLI_DONE;
     if (optind == argc)
         return cli_usage_error("the input is missing");
-    if (!run->output_path)
+    if (!run->tester.output_path)
         return cli_usage_error("the output is missing: -o OUT");
     run->tester.input_path = argv[optind];
     if (!cli_take_test_command(&run->tester.options, argv + optind + 1))
@@ -137,7 +137,7 @@ static bool is_valid(void *user, const search_candidate *candidate, bool is_expe
         return true;
     if (is_expected && run->fails_on_invalid) {
         char *error = NULL;
-        char *path = cli_format("%s.invalid", run->output_path);
+        char *path = cli_format("%s.invalid", run->tester.output_path);
         cli_validate(&module, &run->tester.target, &error);
         cli_error("a candidate is invalid: %s", error);
         if (run->saves_steps && cli_save_binary(path, &module))
@@ -152,10 +152,11 @@ static bool is_valid(void *user, const search_candidate *candidate, bool is_expe
 /* A module that keeps Vulkan's rules is for a driver, so its candidates must keep them too. */
 static bool validate_input(reduction *run)
 {
-    static const char *const vulkan[] = {"vulkan1.0", "vulkan1.1",       "vulkan1.1", "vulkan1.1",
+    static const char *const vulkan[] = {"vulkan1.0",       "vulkan1.1", "vulkan1.1", "vulkan1.1",
                                          "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3"};
     cli_target *target = &run->tester.target;
-    uint32_t minor = run->input.word_count > VERSION_WORD ? run->input.words[VERSION_WORD] >> 8 & 0xff : 0;
+    uint32_t minor =
+        run->input.word_count > VERSION_WORD ? run->input.words[VERSION_WORD] >> 8 & 0xff : 0;
     if (!target->environment && minor < sizeof vulkan / sizeof *vulkan) {
         target->environment = vulkan[minor];
         if (cli_validate(&run->input, target, NULL))
@@ -192,17 +193,17 @@ static bool save_best(void *context, const search_candidate *best)
 {
     const reduction *run = context;
     cli_module module = module_of(best);
-    return cli_save_module(run->output_path, &module);
+    return cli_save_module(run->tester.output_path, &module);
 }
 
 static void name_files(reduction *run)
 {
     struct stat status;
-    run->saves_steps = strcmp(run->output_path, "-") != 0 &&
-                       (lstat(run->output_path, &status) != 0 || S_ISREG(status.st_mode) ||
-                        (stat(run->output_path, &status) == 0 && S_ISREG(status.st_mode) &&
-                         strncmp(run->output_path, "/dev/", strlen("/dev/")) != 0));
-    run->resume_path = cli_format("%s.resume", run->output_path);
+    run->saves_steps = strcmp(run->tester.output_path, "-") != 0 &&
+                       (lstat(run->tester.output_path, &status) != 0 || S_ISREG(status.st_mode) ||
+                        (stat(run->tester.output_path, &status) == 0 && S_ISREG(status.st_mode) &&
+                         strncmp(run->tester.output_path, "/dev/", strlen("/dev/")) != 0));
+    run->resume_path = cli_format("%s.resume", run->tester.output_path);
     run->resume_note = cli_format(
         "whittle-reduce 1 input=%016" PRIx64 " function=%u interface=%d defined=%d\n",
         (uint64_t)XXH3_64bits(run->input.words, run->input.word_count * sizeof(uint32_t)),
@@ -211,7 +212,8 @@ static void name_files(reduction *run)
 
 static bool has_earlier_result(const reduction *run)
 {
-    if (!run->saves_steps || access(run->resume_path, F_OK) != 0 || access(run->output_path, F_OK) != 0)
+    if (!run->saves_steps || access(run->resume_path, F_OK) != 0 ||
+        access(run->tester.output_path, F_OK) != 0)
         return false;
     char *note = cli_read_file(run->resume_path, NULL);
     bool matches = note && strcmp(note, run->resume_note) == 0;
@@ -225,7 +227,7 @@ static bool start_output(reduction *run)
     if (!run->saves_steps)
         return true;
     unlink(run->resume_path);
-    return cli_save_module(run->output_path, &run->input);
+    return cli_save_module(run->tester.output_path, &run->input);
 }
 
 static cli_verdict try_start(reduction *run, const cli_module *module, const char *name)
@@ -242,16 +244,17 @@ static cli_verdict try_earlier_result(reduction *run)
 {
     cli_module earlier;
     char message[WHITTLE_MESSAGE_SIZE];
-    if (!cli_load_module(run->output_path, NULL, &earlier))
+    if (!cli_load_module(run->tester.output_path, NULL, &earlier))
         return CLI_NOT_INTERESTING;
     cli_verdict verdict = CLI_NOT_INTERESTING;
     if ((run->skips_validation || cli_validate(&earlier, &run->tester.target, NULL)) &&
         reduce_accepts(earlier.words, earlier.word_count, &run->options, message))
-        verdict = try_start(run, &earlier, run->output_path);
+        verdict = try_start(run, &earlier, run->tester.output_path);
     if (verdict == CLI_INTERESTING)
-        cli_note("going on from the %zu bytes in %s", run->search.best.size, run->output_path);
+        cli_note("going on from the %zu bytes in %s", run->search.best.size,
+                 run->tester.output_path);
     else if (verdict == CLI_NOT_INTERESTING)
-        cli_note("cannot go on from %s; starting again", run->output_path);
+        cli_note("cannot go on from %s; starting again", run->tester.output_path);
     free(earlier.words);
     return verdict;
 }
@@ -279,7 +282,7 @@ static int reduce_and_report(reduction *run)
     run->search.judge.improved = run->saves_steps ? save_best : NULL;
     if (!find_start(run)) {
         if (!run->saves_steps)
-            cli_save_module(run->output_path, &run->input);
+            cli_save_module(run->tester.output_path, &run->input);
         return CLI_FAILED;
     }
     reduce_module(&run->search, &run->options);
@@ -287,7 +290,7 @@ static int reduce_and_report(reduction *run)
     cli_module best = module_of(&run->search.best);
     const cli_test_kind *kind = run->tester.options.kind;
     bool is_written = (run->saves_steps || save_best(run, &run->search.best)) &&
-                      (!kind->finish || kind->finish(&run->tester, &best, run->output_path));
+                      (!kind->finish || kind->finish(&run->tester, &best, run->tester.output_path));
     char *sizes = cli_format("%zu to %zu bytes", run->input.word_count * sizeof(uint32_t),
                              run->search.best.size);
     int status = cli_tester_summarize(&run->tester, &run->search, sizes);
@@ -295,7 +298,7 @@ static int reduce_and_report(reduction *run)
     if (run->saves_steps && status == CLI_DONE)
         unlink(run->resume_path);
     else if (run->saves_steps)
-        cli_note("the same command goes on from %s", run->output_path);
+        cli_note("the same command goes on from %s", run->tester.output_path);
     return is_written ? status : CLI_FAILED;
 }
 

@@ -6,7 +6,9 @@
 #include "cli/support/message.h"
 #include "cli/support/process.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,7 +55,25 @@ static void clean_up(cli_scratch *scratch)
         cli_remove_folder(scratch->folder);
 }
 
-static pid_t start_janitor(cli_scratch *scratch)
+/* cli_write_file writes beside its target, under a name that starts with the writer's id. */
+static void remove_unfinished(const char *output_path, pid_t tool)
+{
+    char *target = realpath(output_path, NULL);
+    char *path = cli_format("%s", target ? target : output_path);
+    char *prefix = cli_format(".whittle-%d-", tool);
+    DIR *folder = opendir(dirname(path));
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    if (folder)
+        closedir(folder);
+    free(prefix);
+    free(path);
+    free(target);
+}
+
+static pid_t start_janitor(cli_scratch *scratch, const char *output_path)
 {
     sigset_t all, old;
     sigfillset(&all);
@@ -69,10 +89,12 @@ static pid_t start_janitor(cli_scratch *scratch)
     while (getppid() == tool)
         sigwaitinfo(&all, NULL);
     clean_up(scratch);
+    if (output_path)
+        remove_unfinished(output_path, tool);
     _exit(0);
 }
 
-cli_scratch *cli_scratch_open(const char *prefix)
+cli_scratch *cli_scratch_open(const char *prefix, const char *output_path)
 {
     char *folder = prefix ? NULL : cli_make_temporary_folder();
     if (!prefix && !folder)
@@ -82,7 +104,7 @@ cli_scratch *cli_scratch_open(const char *prefix)
     cli_scratch *scratch = cli_allocated(shared == MAP_FAILED ? NULL : shared);
     scratch->folder = folder;
     scratch->prefix = prefix ? cli_format("%s", prefix) : cli_format("%s/candidate_", folder);
-    scratch->janitor = start_janitor(scratch);
+    scratch->janitor = start_janitor(scratch, output_path);
     if (scratch->janitor > 0)
         return scratch;
     cli_error("cannot start a process: %s", strerror(errno));

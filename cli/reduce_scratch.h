@@ -8,8 +8,9 @@
 
 typedef struct cli_scratch cli_scratch;
 
-/* With a NULL prefix the files lie in a temporary folder. NULL after saying why. */
-cli_scratch *cli_scratch_open(const char *prefix);
+/* With a NULL prefix the files lie in a temporary folder. `output_path`, which may be NULL, is a
+ * file that a kill may catch cli_write_file at. NULL after saying why. */
+cli_scratch *cli_scratch_open(const char *prefix, const char *output_path);
 void cli_scratch_close(cli_scratch *scratch);
 
 /* Writes a job's file, and returns its path for the caller to free; or NULL after saying why. */

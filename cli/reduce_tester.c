@@ -10,15 +10,40 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     FIRST_TIMEOUT = 3600, /* seconds */
     LEAST_TIMEOUT = 10,
     TIMEOUT_FACTOR = 10,
+    HEAD_BYTES = 256,
     SHOWN_OUTPUT = 4000 /* bytes from the end of each stream */
 };
 
 /* ---- The user's command ---- */
+
+/* A shell runs a script that lacks "#!" itself, and so such tests work with spirv-reduce. */
+static bool inspect_script(cli_tester *tester)
+{
+    static char shell[] = "/bin/sh";
+    const char *path = tester->options.command[0];
+    FILE *file = strchr(path, '/') && access(path, X_OK) == 0 ? fopen(path, "re") : NULL;
+    if (!file)
+        return true;
+    char head[HEAD_BYTES + 1] = {0};
+    size_t size = fread(head, 1, HEAD_BYTES, file);
+    fclose(file);
+    bool has_mark = strncmp(head, "\xef\xbb\xbf#!", strlen("\xef\xbb\xbf#!")) == 0;
+    bool names_interpreter = strncmp(head, "#!", strlen("#!")) == 0;
+    if (has_mark || (names_interpreter && head[strcspn(head, "\r\n")] == '\r')) {
+        cli_error("cannot run %s: its first line %s", path,
+                  has_mark ? "starts with a byte order mark" : "ends in CRLF, as saved on Windows");
+        return false;
+    }
+    if (size && strlen(head) == size && !names_interpreter)
+        tester->state = shell;
+    return true;
+}
 
 static bool start_command(cli_tester *tester, const char *path, cli_process_options options,
                           cli_process *process)
@@ -26,10 +51,11 @@ static bool start_command(cli_tester *tester, const char *path, cli_process_opti
     size_t count = 0;
     while (tester->options.command[count])
         count++;
-    const char **arguments = cli_allocated(calloc(count + 2, sizeof *arguments));
-    memcpy(arguments, tester->options.command, count * sizeof *arguments);
-    arguments[count] = path;
-    options.argv = arguments;
+    const char **arguments = cli_allocated(calloc(count + 3, sizeof *arguments));
+    arguments[0] = tester->state; /* the shell, if it needs one */
+    memcpy(arguments + 1, tester->options.command, count * sizeof *arguments);
+    arguments[count + 1] = path;
+    options.argv = arguments[0] ? arguments : arguments + 1;
     bool started = cli_process_start(process, &options);
     free(arguments);
     return started;
@@ -44,6 +70,7 @@ static bool command_succeeded(cli_tester *tester, const cli_process *process)
 static const cli_test_kind user_command = {
     .name = "a test",
     .takes_command = true,
+    .open = inspect_script,
     .start = start_command,
     .is_interesting = command_succeeded,
 };
@@ -100,7 +127,7 @@ bool cli_tester_open(cli_tester *tester)
         tester->options.jobs = 1;
     tester->started = cli_seconds();
     cli_defer_interrupts();
-    tester->scratch = cli_scratch_open(tester->options.file_prefix);
+    tester->scratch = cli_scratch_open(tester->options.file_prefix, tester->output_path);
     if (!tester->scratch)
         return false;
     if (tester->options.kind->open && !tester->options.kind->open(tester)) {

@@ -88,8 +88,9 @@ bool cli_take_test_command(cli_test_options *options, char **command);
 struct cli_tester {
     /* The caller sets these, and zeroes the rest. */
     cli_test_options options;
-    const char *input_path; /* of the shader that the candidates stand in for */
-    cli_target target;      /* the kind may add to it */
+    const char *input_path;  /* of the shader that the candidates stand in for */
+    const char *output_path; /* where the best so far is saved; may be NULL */
+    cli_target target;       /* the kind may add to it */
 
     /* The kind's. */
     void *state;

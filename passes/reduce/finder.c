@@ -1,12 +1,16 @@
 /* What finders share, apart from the control flow. */
 #include "passes/reduce/finder.h"
 
-void reduce_offer(reduce_context *context, ir_inst *inst, uint32_t detail)
+bool reduce_may_edit(const reduce_context *context, const ir_inst *inst)
 {
     ir_id target = context->options->target_function;
-    bool is_in_target = inst && inst->block && inst->block->label.op == SpvOpLabel &&
-                        ir_function_id(inst->block->function) == target;
-    if (!target || is_in_target)
+    return !target || (inst && inst->block && inst->block->label.op == SpvOpLabel &&
+                       ir_function_id(inst->block->function) == target);
+}
+
+void reduce_offer(reduce_context *context, ir_inst *inst, uint32_t detail)
+{
+    if (reduce_may_edit(context, inst))
         ir_push(context->module, &context->found, (reduce_opportunity){inst, detail});
 }
 
@@ -81,4 +85,6 @@ void reduce_remove(reduce_context *context, ir_inst *inst, uint32_t detail)
         ir_remove(context->module, inst);
     else if (reduce_has_stand_in(context, inst->type))
         ir_replace(context->module, inst, reduce_stand_in(context, inst->type));
+    else
+        ir_map_set(context->marks, inst->result, 1);
 }

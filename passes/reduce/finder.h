@@ -27,14 +27,15 @@ typedef struct reduce_context {
     ir_module *module;
     const reduce_options *options;
     bool drops_unreachable; /* whether blocks go as soon as they cannot run */
+    bool drops_values;      /* and values as soon as nothing uses them */
     struct reduce_hazards *hazards;
     ir_map *nullable;
 
     /* These start empty for each finder. */
     reduce_opportunities found;
     reduce_opportunities deferred; /* what `apply` leaves to `finish` */
-    ir_map *marks;    /* the finder's own notes */
-    ir_map *reflowed; /* functions that reduce_note_flow was called for */
+    ir_map *marks;                 /* the finder's own notes */
+    ir_map *reflowed;              /* functions that reduce_note_flow was called for */
 } reduce_context;
 
 typedef struct reduce_finder {
@@ -84,7 +85,10 @@ typedef struct reduce_finder {
 #define REDUCE_DECLARATION(name) extern const reduce_finder reduce_##name;
 REDUCE_FINDERS(REDUCE_DECLARATION)
 
-/* Lists an opportunity, unless it lies outside the target function. */
+/* Whether it lies in the body of the target function, if there is one. */
+bool reduce_may_edit(const reduce_context *context, const ir_inst *inst);
+
+/* Lists an opportunity, if it may be edited. */
 void reduce_offer(reduce_context *context, ir_inst *inst, uint32_t detail);
 
 /* The instructions of all function bodies, the last first, so that users come before what they
@@ -95,7 +99,8 @@ ir_insts reduce_body_instructions(reduce_context *context);
 bool reduce_has_stand_in(reduce_context *context, ir_id type);
 ir_id reduce_stand_in(reduce_context *context, ir_id type);
 
-/* An `apply` that removes the instruction, if it has no use or can have a stand-in. */
+/* An `apply` that removes the instruction, if it has no use or can have a stand-in. Else it marks
+ * it. */
 void reduce_remove(reduce_context *context, ir_inst *inst, uint32_t detail);
 
 /* Whether a variable of module scope is one that a pipeline provides or reads. */
@@ -125,10 +130,13 @@ void reduce_mend_flow(reduce_context *context);
 
 /* ---- --keep-defined (defined.c, initializers.c) ---- */
 
-/* Records what the module's freedom from undefined behaviour rests on. */
-void reduce_record_hazards(reduce_context *context);
+/* Records what the module's freedom from undefined behaviour rests on. `removals`, unless NULL, are
+ * the states of opportunities that remove their instruction; those that must not become
+ * SEARCH_NEEDED. */
+void reduce_record_hazards(reduce_context *context, uint8_t *removals);
 
-/* Whether it rests on this value or store. Always false without --keep-defined. */
+/* Whether it rests on this value, or on where this label's block branches. Always false without
+ * --keep-defined. */
 bool reduce_is_fragile(reduce_context *context, const ir_inst *inst);
 
 /* Fails if edits have changed any of that which still matters. */

@@ -62,8 +62,9 @@ void reduce_initialize_variables(reduce_context *context)
     for (uint32_t at = 0; at < variables.count; at++) {
         ir_inst *variable = variables.items[at];
         uint32_t storage = variable->operands[0];
-        bool is_own = storage == SpvStorageClassPrivate ||
-                      (variable->block && (!target || ir_function_id(variable->block->function) == target));
+        bool is_own =
+            storage == SpvStorageClassPrivate ||
+            (variable->block && (!target || ir_function_id(variable->block->function) == target));
         if (storage == SpvStorageClassOutput ? reduce_lost_write(context, variable->result)
                                              : is_own && ir_map_get(uses.unsafe, variable->result))
             initialize(context, variable);

@@ -38,10 +38,10 @@ static const step steps[] = {
     {&reduce_writes, FIRST_ROUND | FOR_RESULTS | ALL_OR_NONE | KEEPS_VALUES},
     {&reduce_effects, FOR_RESULTS},
     {&reduce_instructions, FOR_CODE},
-    {&reduce_inlining, NO_RETRY},
     {&reduce_constructs, FOR_RESULTS},
     {&reduce_loops, 0},
     {&reduce_larger_branches, 0},
+    {&reduce_inlining, NO_RETRY},
     {&reduce_freezing, NO_RETRY},
     {&reduce_optimizations, FOR_RESULTS},
     {&reduce_values, FOR_RESULTS},
@@ -76,8 +76,8 @@ typedef struct reducer {
     search *state;
     const reduce_options *options;
     round_kind round;
-    unsigned tidying;  /* the clean-ups that the test allows */
-    bool is_tidy;      /* they would change nothing in the best module */
+    unsigned tidying;   /* the clean-ups that the test allows */
+    bool is_tidy;       /* they would change nothing in the best module */
     search_keys needed; /* opportunities that the test refused */
 
     /* The sweep in progress, whose trials all start from `base`. */
@@ -154,7 +154,8 @@ static search_offer make_tidy_candidate(void *context, uint8_t *states, search_c
     reducer *run = context;
     run->trial.tidying = 0;
     for (unsigned index = 0; index < REDUCE_TIDYING_COUNT; index++)
-        run->trial.tidying |= (unsigned)(states[index] == SEARCH_TAKEN || states[index] == SEARCH_MOOT) << index;
+        run->trial.tidying |=
+            (unsigned)(states[index] == SEARCH_TAKEN || states[index] == SEARCH_MOOT) << index;
     return make_candidate(run, states, candidate);
 }
 
@@ -206,15 +207,18 @@ static void sweep(reducer *run, unsigned flags, const uint64_t *keys, size_t cou
         states[item] = was_needed && !retries ? SEARCH_MOOT : SEARCH_OPEN;
         has_retries |= was_needed && retries;
     }
+    uint64_t steps_before = run->state->steps;
     search_subject subject = {run, count, make_candidate, is_valid};
     if (run->trial.finder->asks_validator)
         consult_validator(run, &subject, states);
     if (flags & ALL_OR_NONE) {
         search_try_all(run->state, &subject, states);
     } else {
-        search_sweep(run->state, &subject, states, has_retries || (flags & ONE_BY_ONE) ? 1 : SIZE_MAX);
+        search_sweep(run->state, &subject, states,
+                     has_retries || (flags & ONE_BY_ONE) ? 1 : SIZE_MAX);
     }
-    for (size_t item = 0; item < count; item++) {
+    /* What failed without a test, such as a move that made the module larger, may work later. */
+    for (size_t item = 0; item < count && run->state->steps != steps_before; item++) {
         if (states[item] == SEARCH_NEEDED)
             search_add_key(run->state, &run->needed, keys[item]);
     }
@@ -246,12 +250,13 @@ static void take_step(reducer *run, const step *next)
     uint64_t accepted = run->state->accepted;
     size_t count;
     uint64_t *keys = reduce_list(&run->trial, &count);
-    uint64_t s0=run->state->steps;
     if (keys)
         sweep(run, next->flags, keys, count);
-    if (getenv("RT") && run->state->steps!=s0) fprintf(stderr,"r%d t%03x %-28s n=%zu calls=%d ok=%d total=%d -> %zu\n",run->round,run->trial.tidying,next->finder->name,count,(int)(run->state->steps-s0),(int)(run->state->accepted-accepted),(int)run->state->steps,run->state->best.size);
     free(keys);
-    run->is_tidy = run->state->accepted == accepted || run->trial.tidying == run->tidying;
+    bool has_improved = run->state->accepted != accepted;
+    if (has_improved && (next->flags & KEEPS_VALUES))
+        run->tidying &= ~(unsigned)REDUCE_TIDY_VALUES;
+    run->is_tidy = !has_improved || run->trial.tidying == run->tidying;
 }
 
 void reduce_module(search *state, const reduce_options *options)

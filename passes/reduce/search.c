@@ -68,7 +68,7 @@ typedef struct cursor {
     size_t needed;      /* found so far */
     size_t run;         /* items taken since the last needed one */
     bool tries_rest;    /* first see whether the last needed item was the last of all */
-    bool gives_up; /* at the first refusal */
+    bool gives_up;      /* at the first refusal */
 } cursor;
 
 /* The items to try next: the open ones from the cursor's position up to `end`. */
@@ -96,7 +96,7 @@ static chunk next_chunk(cursor *at, uint8_t *states, size_t count)
         states[suspects.end - 1] = SEARCH_NEEDED;
         /* Needed items come in clusters, so a long run says little about the next. */
         at->chunk = at->run < 4 ? 1 : 2;
-        at->tries_rest = at->run && ++at->needed <= FEW_NEEDED;
+        at->tries_rest = ++at->needed == 1 || (at->run && at->needed <= FEW_NEEDED);
         at->position = suspects.end;
         at->run = 0;
     }

@@ -3,7 +3,7 @@
 
 #include "ir/inspect.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_TIDYING_ROUNDS = 32
@@ -19,14 +19,12 @@ static const reduce_finder *const tidying_finders[REDUCE_TIDYING_COUNT] = {
 static reduce_context open_context(ir_module *module, const reduce_trial *trial)
 {
     ir_open_all(module);
-    reduce_context context = {
+    return (reduce_context){
         .module = module,
         .options = trial->options,
         .drops_unreachable = trial->tidying & REDUCE_TIDY_UNREACHABLE,
+        .drops_values = trial->tidying & REDUCE_TIDY_VALUES,
     };
-    if (trial->options->keep_defined && trial->finder && !trial->finder->keeps_meaning)
-        reduce_record_hazards(&context);
-    return context;
 }
 
 static void find(reduce_context *context, const reduce_finder *finder)
@@ -35,6 +33,29 @@ static void find(reduce_context *context, const reduce_finder *finder)
     context->marks = ir_map_new(context->module);
     context->reflowed = ir_map_new(context->module);
     finder->find(context);
+}
+
+static bool minds_hazards(const reduce_context *context, const reduce_finder *finder)
+{
+    return context->options->keep_defined && !finder->keeps_meaning;
+}
+
+/* Which removals are safe depends on which are made together, so that is settled later. */
+static void find_safe(reduce_context *context, const reduce_finder *finder)
+{
+    if (minds_hazards(context, finder) && finder->apply != reduce_remove)
+        reduce_record_hazards(context, NULL);
+    find(context, finder);
+}
+
+static const uint8_t *safe_states(reduce_context *context, const reduce_finder *finder,
+                                  const uint8_t *states)
+{
+    if (!minds_hazards(context, finder) || finder->apply != reduce_remove)
+        return states;
+    uint8_t *safe = ir_scratch(context->module, uint8_t, context->found.count);
+    reduce_record_hazards(context, memcpy(safe, states, context->found.count));
+    return safe;
 }
 
 static bool is_gone(const reduce_opportunity *opportunity)
@@ -154,7 +175,8 @@ static uint64_t key_of(const reduce_finder *finder, const reduce_opportunity *op
     if (inst) {
         key = ir_hash_step(ir_hash_step(key, inst->op), inst->result);
         if (!inst->result && inst->count)
-            key = ir_hash_step(key, inst->operands[ir_has_trait(inst, IR_TERMINATOR) ? inst->count - 1 : 0]);
+            key = ir_hash_step(
+                key, inst->operands[ir_has_trait(inst, IR_TERMINATOR) ? inst->count - 1 : 0]);
     }
     return key | 1;
 }
@@ -163,7 +185,7 @@ static void list(ir_module *module, void *job)
 {
     listing *result = job;
     reduce_context context = open_context(module, result->trial);
-    find(&context, result->trial->finder);
+    find_safe(&context, result->trial->finder);
     if (!context.found.count)
         return;
     result->keys = ir_allocate(module, context.found.count * sizeof *result->keys);
@@ -196,8 +218,8 @@ static void make(ir_module *module, void *job)
     const reduce_trial *trial = result->trial;
     reduce_context context = open_context(module, trial);
     if (trial->finder) {
-        find(&context, trial->finder);
-        apply(&context, trial->finder, result->states);
+        find_safe(&context, trial->finder);
+        apply(&context, trial->finder, safe_states(&context, trial->finder, result->states));
     }
     bool guards = context.hazards && module->version;
     if (guards)

@@ -34,8 +34,8 @@ typedef struct reduce_trial {
  * them. NULL if there are none. */
 uint64_t *reduce_list(const reduce_trial *trial, size_t *count);
 
-/* Applies the opportunities that are SEARCH_TAKEN, as a search_subject's `make`. The candidate's key
- * ignores how ids are numbered. If it is refused, `message` says why. */
+/* Applies the opportunities that are SEARCH_TAKEN, as a search_subject's `make`. The candidate's
+ * key ignores how ids are numbered. If it is refused, `message` says why. */
 search_offer reduce_make(const reduce_trial *trial, uint8_t *states, search_candidate *candidate,
                          uint64_t *cost, char message[WHITTLE_MESSAGE_SIZE]);
 

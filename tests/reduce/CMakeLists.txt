@@ -5,7 +5,5 @@ add_executable(computes-word bench/computes_word.c)
 target_link_libraries(computes-word PRIVATE whittle_test_support)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-if(sources)
 whittle_add_tests(reduce SOURCES ${sources})
 add_dependencies(test_reduce has-chains computes-word whittle)
-endif()

@@ -7,13 +7,15 @@ static bool can_merge(const ir_block *block, const ir_block *next)
         return false;
     bool is_loop_header = ir_is_loop_header(block);
     uint32_t end = ir_terminator(next)->op;
-    if (is_loop_header && (ir_merge_inst(next) || (end != SpvOpBranch && end != SpvOpBranchConditional)))
+    if (is_loop_header &&
+        (ir_merge_inst(next) || (end != SpvOpBranch && end != SpvOpBranchConditional)))
         return false;
     if (!next->is_continue)
         return true;
     /* The block becomes the continue target, which for a header means a loop of one block. */
     if (is_loop_header)
-        return block == next->loop && block->preds[block->pred_count - 1] == next && !block->is_continue && !block->is_merge;
+        return block == next->loop && block->preds[block->pred_count - 1] == next &&
+               !block->is_continue && !block->is_merge;
     return block->header == next->loop && !block->is_merge && !block->is_continue;
 }
 
@@ -54,4 +56,9 @@ static void apply(reduce_context *context, ir_inst *branch, uint32_t detail)
     ir_block_remove(next);
 }
 
-const reduce_finder reduce_block_pairs = {.name = "block pairs", .find = find, .apply = apply, .keeps_meaning = true,};
+const reduce_finder reduce_block_pairs = {
+    .name = "block pairs",
+    .find = find,
+    .apply = apply,
+    .keeps_meaning = true,
+};

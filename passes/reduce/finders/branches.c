@@ -45,13 +45,15 @@ static void find_in(reduce_context *context, ir_function *function, bool wants_l
 {
     const uint32_t *weights = weigh_arms(function);
     ir_for_each_in_order(block, function) {
-        if (!block->reachable || !block->succ_count || ir_terminator(block)->op == SpvOpBranch)
+        if (!block->reachable || !block->succ_count || ir_terminator(block)->op == SpvOpBranch ||
+            reduce_is_fragile(context, &block->label))
             continue;
         const ir_block *larger = larger_target(block, weights);
         for (uint32_t index = 0; index < block->succ_count; index++) {
             const ir_block *target = block->succs[index];
             /* Going straight to the merge is the removal of the construct. */
-            bool is_other = target != larger && larger->order > block->order && target != block->merge;
+            bool is_other =
+                target != larger && larger->order > block->order && target != block->merge;
             if (wants_larger ? target == larger : is_other)
                 reduce_offer(context, &block->label, ir_block_id(target));
         }

@@ -14,7 +14,7 @@ static void find(reduce_context *context)
         ir_for_each_in_order(block, function) {
             ir_inst *inst = ir_terminator(block);
             for (uint32_t index = inst->count; inst->op == SpvOpSwitch && index-- > FIRST_CASE;) {
-                if (ir_operand_is_id(inst, index))
+                if (ir_operand_is_id(inst, index) && !reduce_is_fragile(context, &block->label))
                     reduce_offer(context, inst, index);
             }
         }

@@ -1,7 +1,9 @@
-/* Replaces a constant with its type's null, which is shorter and can be shared. */
+/* Replaces a constant with its type's null, which is shorter and can be shared; or with an equal
+ * one. A constant's mark counts the uses where any value would do. */
 #include "passes/reduce/finder.h"
 
-/* Whether any value would do there. Indices of members, scopes and the like must stay as they are. */
+/* Whether any value would do there. Indices of members, scopes and the like must stay as they are.
+ */
 static bool takes_any_value(ir_module *module, const ir_inst *inst, uint32_t index)
 {
     switch (inst->op) {
@@ -38,22 +40,31 @@ static void find(reduce_context *context)
         }
     }
     ir_for_each_global_reverse(inst, module) {
-        uint32_t free_uses = ir_map_get(context->marks, inst->result);
-        if (free_uses && free_uses == ir_use_count(module, inst->result) &&
-            (ir_has_trait(inst, IR_CONSTANT) || inst->op == SpvOpUndef) &&
-            reduce_has_stand_in(context, inst->type) && !reduce_is_pinned(context, inst) &&
-            !reduce_is_fragile(context, inst) &&
-            (inst->count || ir_find_global(module, SpvOpConstantNull, inst->type, NULL, 0) != inst->result))
+        if ((!ir_has_trait(inst, IR_CONSTANT) && inst->op != SpvOpUndef) ||
+            !ir_use_count(module, inst->result) || reduce_is_pinned(context, inst) ||
+            reduce_is_fragile(context, inst))
+            continue;
+        ir_id twin =
+            ir_find_global(module, (SpvOp)inst->op, inst->type, inst->operands, inst->count);
+        if (twin && twin != inst->result && !ir_is_decorated(module, inst->result))
+            reduce_offer(context, inst, twin);
+        else if (inst->count && reduce_has_stand_in(context, inst->type) &&
+                 ir_map_get(context->marks, inst->result) == ir_use_count(module, inst->result))
             reduce_offer(context, inst, 0);
     }
 }
 
-static void apply(reduce_context *context, ir_inst *inst, uint32_t detail)
+/* A twin is declared first, so it is still there. */
+static void apply(reduce_context *context, ir_inst *inst, uint32_t twin)
 {
-    (void)detail;
-    ir_id null = reduce_stand_in(context, inst->type);
-    if (null != inst->result)
-        ir_replace(context->module, inst, null);
+    ir_module *module = context->module;
+    if (twin) {
+        ir_map_set(context->marks, twin,
+                   ir_map_get(context->marks, twin) + ir_map_get(context->marks, inst->result));
+        ir_replace(module, inst, twin);
+    } else if (ir_map_get(context->marks, inst->result) == ir_use_count(module, inst->result)) {
+        ir_replace(module, inst, reduce_stand_in(context, inst->type));
+    }
 }
 
 const reduce_finder reduce_constants = {.name = "constants", .find = find, .apply = apply};

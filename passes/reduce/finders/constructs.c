@@ -8,16 +8,19 @@ static bool is_hollow(const ir_block *header, const reduce_extent *extent)
     return !weight && extent->reach == header->merge->order && !ir_next_phi(&header->merge->label);
 }
 
-/* A construct comes before those in it. */
+/* By where they end, the last first: less depends on those, and each comes before those in it. */
 static void find_in(reduce_context *context, ir_function *function, bool only_hollow)
 {
     const reduce_extent *extents = reduce_measure_constructs(function);
+    ir_block **header_of = ir_scratch(context->module, ir_block *, function->order_count);
     ir_for_each_in_order(block, function) {
-        if (!block->merge || !block->reachable)
-            continue;
-        const reduce_extent *extent = &extents[block->order];
-        if (!only_hollow || is_hollow(block, extent))
-            reduce_offer(context, &block->label, 0);
+        if (block->merge && block->reachable)
+            header_of[block->merge->order] = block;
+    }
+    for (uint32_t at = function->order_count; at-- > 0;) {
+        ir_block *header = header_of[at];
+        if (header && (!only_hollow || is_hollow(header, &extents[header->order])))
+            reduce_offer(context, &header->label, 0);
     }
 }
 
@@ -43,6 +46,12 @@ static void apply(reduce_context *context, ir_inst *label, uint32_t detail)
 {
     (void)detail;
     ir_block *header = label->block;
+    /* Even in dead code, only a loop may have a back edge. */
+    for (uint32_t index = 0; index < header->pred_count; index++) {
+        const ir_block *pred = header->preds[index];
+        if (pred != header && ir_construct_contains(header, pred))
+            ir_rewrite(context->module, ir_terminator(pred), SpvOpUnreachable, NULL, 0);
+    }
     ir_remove(context->module, ir_merge_inst(header));
     ir_set_branch(header, header->merge);
     reduce_note_flow(context, header);

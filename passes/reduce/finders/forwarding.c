@@ -7,7 +7,8 @@ static bool can_be_replaced(reduce_context *context, const ir_inst *inst)
     ir_module *module = context->module;
     return inst->type && inst->block->reachable && ir_use_count(module, inst->result) &&
            !reduce_is_fragile(context, inst) &&
-           (inst->op == SpvOpVariable || ir_value_kind_of(module, inst->type) == IR_VALUE_PLAIN);
+           ((inst->op == SpvOpVariable && !context->options->keep_defined) ||
+            ir_value_kind_of(module, inst->type) == IR_VALUE_PLAIN);
 }
 
 /* Parameters count as lying in the entry block. */
@@ -56,7 +57,8 @@ static void find_dominating(reduce_context *context)
         for (ir_block *block = &function->head; block != &function->tail; block = block->next) {
             ir_for_each_inst(inst, block) {
                 ir_id first = ir_map_get(context->marks, inst->type);
-                if (first && can_be_replaced(context, inst) && dominates(ir_def(module, first), block))
+                if (first && can_be_replaced(context, inst) &&
+                    dominates(ir_def(module, first), block))
                     reduce_offer(context, inst, first);
                 else if (!first && inst->type)
                     ir_map_set(context->marks, inst->type, inst->result);

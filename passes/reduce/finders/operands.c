@@ -1,5 +1,15 @@
 /* Replaces one operand with a constant or an undefined value. */
-#include "passes/reduce/finder.h"
+#include "passes/reduce/dependence.h"
+
+/* A store or a branch has no id of its own to ask about. */
+static bool is_fragile(reduce_context *context, const ir_inst *inst, uint32_t index)
+{
+    ir_module *module = context->module;
+    bool has_own = inst->result && inst->op != SpvOpFunctionCall;
+    return context->hazards &&
+           (reduce_is_risky_operand(module, inst, index) ||
+            reduce_is_fragile(context, has_own ? inst : ir_arg_def(module, inst, index)));
+}
 
 static void find_operands(reduce_context *context, uint32_t least_uses)
 {
@@ -10,7 +20,8 @@ static void find_operands(reduce_context *context, uint32_t least_uses)
         ir_for_each_id_operand(index, inst) {
             const ir_inst *def = ir_arg_def(module, inst, index);
             if (def->block && def->op != SpvOpFunction && reduce_has_stand_in(context, def->type) &&
-                ir_use_count(module, def->result) >= least_uses && !reduce_is_fragile(context, inst))
+                ir_use_count(module, def->result) >= least_uses &&
+                !is_fragile(context, inst, index))
                 reduce_offer(context, inst, index);
         }
     }

@@ -35,7 +35,8 @@ static void remove_marked(reduce_context *context)
         if (!ir_map_get(context->marks, ir_block_id(block)))
             continue;
         ir_for_each_inst_reverse(inst, block) {
-            if (inst->op != SpvOpUnreachable && !(inst->result && ir_use_count(module, inst->result)))
+            if (inst->op != SpvOpUnreachable &&
+                !(inst->result && ir_use_count(module, inst->result)))
                 ir_remove(module, inst);
         }
         if (!ir_use_count(module, ir_block_id(block)) && block->label.next == ir_terminator(block))

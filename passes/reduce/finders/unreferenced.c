@@ -14,6 +14,7 @@ static bool is_hint(const ir_inst *inst)
     case SpvDecorationNoSignedWrap:
     case SpvDecorationNoUnsignedWrap:
     case SpvDecorationNoContraction:
+    case SpvDecorationNonUniform:
     case SpvDecorationUserSemantic:
     case SpvDecorationUserTypeGOOGLE:
         return true;
@@ -49,9 +50,10 @@ static void find(reduce_context *context, bool with_constants)
             reduce_offer(context, inst, inst->op == SpvOpMemberName ? inst->operands[1] : 0);
     }
     ir_for_each_in_list(inst, ir_section_list(module, IR_DECORATIONS)) {
-        /* Results that two drivers must agree on can rest on this one. */
+        /* A defined result can rest on these. */
         bool is_kept = context->options->keep_defined && inst->op == SpvOpDecorate &&
-                       inst->operands[1] == SpvDecorationNoContraction;
+                       (inst->operands[1] == SpvDecorationNoContraction ||
+                        inst->operands[1] == SpvDecorationNonUniform);
         if (is_hint(inst) && !is_kept)
             reduce_offer(context, inst, inst->operands[1]);
     }
@@ -62,8 +64,7 @@ static void find(reduce_context *context, bool with_constants)
     ir_insts insts = reduce_body_instructions(context);
     for (uint32_t at = 0; at < insts.count; at++) {
         ir_inst *inst = insts.items[at];
-        if (!ir_has_trait(inst, IR_TERMINATOR | IR_MERGE) && !is_referenced(module, inst) &&
-            !reduce_is_fragile(context, inst))
+        if (!ir_has_trait(inst, IR_TERMINATOR | IR_MERGE) && !is_referenced(module, inst))
             reduce_offer(context, inst, 0);
     }
 }

@@ -8,9 +8,17 @@
 #include "cli/support/module_file.h"
 #include "tests/support/driver.h"
 
+#include <sys/resource.h>
+
+enum {
+    MOST_SECONDS = 3
+};
+
 int main(int argc, char **argv)
 {
     count_call();
+    /* spirv-reduce has no timeout, and makes endless loops. */
+    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
     cli_module module;
     if ((argc != 2 && argc != 4) || !cli_load_module(argv[argc - 1], NULL, &module))
         return 2;

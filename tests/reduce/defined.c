@@ -1,0 +1,121 @@
+/* --keep-defined: what a hazard rests on stays, and everything else may go. */
+#include "finders.h"
+
+#include <criterion/criterion.h>
+
+static const reduce_options defined = {.keep_defined = true};
+
+static size_t first_with_op(void *context, const search_candidate *candidates, size_t count)
+{
+    cli_module module = {candidates->bytes, candidates->size / sizeof(uint32_t)};
+    test_assert_valid(module);
+    cr_assert_eq(test_count_ops(module, SpvOpUndef), 0);
+    return test_count_ops(module, *(const SpvOp *)context) ? 0 : count;
+}
+
+static cli_module reduce_keeping(SpvOp op, cli_module module, const reduce_options *options)
+{
+    search state = {.judge = {&op, 1, first_with_op, NULL}};
+    search_start(&state, module.words, module.word_count * sizeof(uint32_t));
+    reduce_module(&state, options);
+    cli_module result = {test_keep(state.best.bytes), state.best.size / sizeof(uint32_t)};
+    state.best.bytes = NULL;
+    search_free(&state);
+    return result;
+}
+
+/* Values that no optimization can know. */
+#define UNKNOWNS "%n = OpSpecConstant %int 3 %mask = OpConstant %int 7"
+
+Test(defined, a_loop_keeps_its_counter_and_its_exit)
+{
+    cli_module result = reduce_keeping(
+        SpvOpLoopMerge,
+        compute_shader(
+            UNKNOWNS,
+            "%i = OpVariable %local Function %junk = OpVariable %local Function OpStore %i %one\n"
+            "OpBranch %head %head = OpLabel %now = OpLoad %int %i %more = OpULessThan %bool %now "
+            "%n\n"
+            "OpLoopMerge %end %latch None OpBranchConditional %more %latch %end\n"
+            "%latch = OpLabel %square = OpIMul %int %now %now OpStore %junk %square\n"
+            "%next = OpIAdd %int %now %one OpStore %i %next OpBranch %head %end = OpLabel "
+            "OpReturn"),
+        &defined);
+    const char *text = test_disassemble(result);
+    cr_assert(test_count_ops(result, SpvOpIAdd) == 1 &&
+                  test_count_ops(result, SpvOpULessThan) == 1 &&
+                  test_count_ops(result, SpvOpBranchConditional) == 1 &&
+                  !test_count_ops(result, SpvOpIMul) && !test_count_ops(result, SpvOpConstantNull),
+              "%s", text);
+}
+
+Test(defined, a_divisor_keeps_its_value_and_its_guard)
+{
+    cli_module result = reduce_keeping(
+        SpvOpUDiv,
+        compute_shader(UNKNOWNS,
+                       "%divisor = OpISub %int %n %one %safe = OpINotEqual %bool %n %one %junk = "
+                       "OpIMul %int %n %n\n"
+                       "OpSelectionMerge %end None OpBranchConditional %safe %divide %end\n"
+                       "%divide = OpLabel %q = OpUDiv %int %junk %divisor OpBranch %end %end = "
+                       "OpLabel OpReturn"),
+        &defined);
+    cr_assert(test_count_ops(result, SpvOpISub) && test_count_ops(result, SpvOpINotEqual) &&
+                  test_count_ops(result, SpvOpBranchConditional) &&
+                  !test_count_ops(result, SpvOpIMul),
+              "%s", test_disassemble(result));
+}
+
+Test(defined, an_early_return_that_guards_an_index_stays)
+{
+    cli_module result = reduce_keeping(
+        SpvOpAccessChain,
+        compute_shader(
+            UNKNOWNS " %array = OpTypeArray %int %mask %to_array = OpTypePointer Function %array",
+            "%a = OpVariable %to_array Function %outside = OpUGreaterThanEqual %bool %n %mask\n"
+            "%index = OpCopyObject %int %n OpSelectionMerge %go None OpBranchConditional %outside "
+            "%leave %go\n"
+            "%leave = OpLabel OpReturn %go = OpLabel %p = OpAccessChain %local %a %index OpStore "
+            "%p %one OpReturn"),
+        &defined);
+    cr_assert_eq(test_count_ops(result, SpvOpUGreaterThanEqual), 1, "%s", test_disassemble(result));
+    cr_assert_eq(test_count_ops(result, SpvOpReturn), 2);
+}
+
+Test(defined, what_a_mask_bounds_is_free)
+{
+    cli_module result = reduce_keeping(
+        SpvOpShiftLeftLogical,
+        compute_shader(UNKNOWNS,
+                       "%junk = OpIMul %int %n %n %amount = OpBitwiseAnd %int %junk %mask\n"
+                       "%shifted = OpShiftLeftLogical %int %n %amount OpReturn"),
+        &defined);
+    cr_assert(test_count_ops(result, SpvOpBitwiseAnd) && !test_count_ops(result, SpvOpIMul), "%s",
+              test_disassemble(result));
+}
+
+Test(defined, a_variable_that_loses_its_store_gets_an_initializer)
+{
+    cli_module module = compute_shader(
+        "", "%v = OpVariable %local Function OpStore %v %one %a = OpLoad %int %v OpReturn");
+    test_assert_same(
+        apply_all(module, &reduce_writes, &defined, 0).module,
+        compute_shader("%null = OpConstantNull %int",
+                       "%v = OpVariable %local Function %null %a = OpLoad %int %v OpReturn"));
+}
+
+Test(defined, so_does_an_output)
+{
+#define OUTPUT_SHADER(globals, body)                                                               \
+    "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main \"main\" "      \
+    "%out\n"                                                                                       \
+    "OpExecutionMode %main OriginUpperLeft OpDecorate %out Location 0\n" COMMON_TYPES              \
+    "%output = OpTypePointer Output %int " globals                                                 \
+    " %main = OpFunction %void None %action %entry = OpLabel " body " OpReturn OpFunctionEnd"
+    cli_module module =
+        test_assemble(OUTPUT_SHADER("%out = OpVariable %output Output", "OpStore %out %one"));
+    test_assert_same(
+        apply_all(module, &reduce_writes, &defined, 0).module,
+        test_assemble(OUTPUT_SHADER(
+            "%null = OpConstantNull %int %out = OpVariable %output Output %null", "")));
+}
