@@ -446,8 +446,9 @@ static inline ir_function *ir_next_function(const ir_function *function)
 #define ir_for_each_phi(phi, block)                                                                \
     for (ir_inst *phi = ir_next_phi(&(block)->label); phi; phi = ir_next_phi(phi))
 
-#define ir_for_each_variable(variable, function) \
-    for (ir_inst *variable = ir_next_variable(&ir_entry_block(function)->label); variable; variable = ir_next_variable(variable))
+#define ir_for_each_variable(variable, function)                                                   \
+    for (ir_inst *variable = ir_next_variable(&ir_entry_block(function)->label); variable;         \
+         variable = ir_next_variable(variable))
 
 #define ir_for_each_id_operand(index, inst)                                                        \
     for (uint32_t index = ir_next_id_operand(inst, 0); index < (inst)->count;                      \

@@ -24,15 +24,15 @@ static const whittle_description presets[] = {
      /* Memory becomes values. */
      "private-to-local,copy-propagate-arrays,scalar-replacement,ssa-rewrite,"
      /* Constants decide branches and loops. */
-     "simplify-instructions,ccp,eliminate-dead-branches,remove-switch-wrappers,"
-     "eliminate-dead-code-aggressive,merge-blocks,loop-unroll,simplify-instructions,"
-     /* Unrolled loops leave constant indices, and with them more of the same. */
-     "eliminate-dead-branches,copy-propagate-arrays,scalar-replacement,ssa-rewrite,"
+     "simplify-instructions,ccp,eliminate-dead-branches,remove-switch-wrappers,merge-blocks,"
+     "loop-unroll,simplify-instructions,eliminate-dead-branches,"
+     /* Unrolled loops leave constant indices. */
+     "copy-propagate-arrays,scalar-replacement,ssa-rewrite,"
+     /* Longer blocks show what is computed twice. */
      "merge-blocks,if-conversion,loop-invariant-code-motion,redundancy-elimination,"
-     "eliminate-local-single-block,simplify-instructions,eliminate-dead-branches,"
-     "remove-switch-wrappers,eliminate-dead-code-aggressive,merge-blocks,"
-     "redundancy-elimination,"
-     /* What the code no longer names. */
+     "eliminate-local-single-block,simplify-instructions,"
+     /* What all that has left without a purpose. */
+     "eliminate-dead-branches,remove-switch-wrappers,eliminate-dead-code-aggressive,merge-blocks,"
      "eliminate-dead-functions,eliminate-dead-variables,eliminate-dead-types"},
     {"specialize", "At pipeline creation: freeze that pipeline's constants, then optimize",
      "freeze-spec-const,O"},

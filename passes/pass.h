@@ -29,6 +29,9 @@ typedef struct pass_info {
 /* Tells the user why the pass leaves a function alone. */
 void pass_decline(pass_context *context, const ir_function *function, const char *reason);
 
+/* Whether nothing has changed the function since that pass had it. */
+bool pass_has_settled(const pass_info *pass, const ir_function *function);
+
 /* Runs the options' passes on a parsed module. Returns which changed it, as in whittle_result. */
 uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options);
 

@@ -22,6 +22,14 @@ void pass_decline(pass_context *context, const ir_function *function, const char
     report(context, (whittle_event){.kind = WHITTLE_PASS_DECLINED, .text = text});
 }
 
+bool pass_has_settled(const pass_info *pass, const ir_function *function)
+{
+    size_t index = 0;
+    while (pass_at(index) != pass)
+        index++;
+    return function->settled_version == function->version && (function->settled_passes >> index) & 1;
+}
+
 static void note_version(ir_function *function)
 {
     if (function->settled_version != function->version)

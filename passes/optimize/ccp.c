@@ -207,7 +207,8 @@ static bool has_work(ir_function *function)
 static void propagate_constants(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
-    if (!has_work(function))
+    /* Without loops, one walk in order finds all that this would. */
+    if ((!function->loop_count && pass_has_settled(&pass_simplify, function)) || !has_work(function))
         return;
     uint32_t version = module->version;
     ir_id first_new = module->bound;

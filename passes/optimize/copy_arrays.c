@@ -117,7 +117,7 @@ static void propagate_copies(pass_context *context, ir_function *function)
     propagator state = {.module = context->module};
     ir_for_each_variable(inst, function) {
         ir_id type = ir_pointee(state.module, inst->type);
- if (inst->count > 1 || !type || !ir_member_count(state.module, type))
+        if (inst->count > 1 || !type || !ir_member_count(state.module, type))
             continue;
         if (!state.pointees) {
             state.pointees = ir_map_new(context->module);

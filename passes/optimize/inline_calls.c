@@ -12,6 +12,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/effects.h"
+#include "ir/flow.h"
 #include "ir/inline.h"
 #include "ir/returns.h"
 #include "passes/catalog.h"
@@ -152,6 +153,7 @@ static void inline_calls(pass_context *context)
         .renamed = ir_map_new(module),
     };
     for (uint32_t index = 0; index < live.count; index++) {
+        ir_remove_stray_blocks(live.items[index]);
         ir_map_set(state.plan_index, ir_function_id(live.items[index]), index + 1);
         for (push_calls(&state, live.items[index], NULL, (call_site){0}); state.sites.count;)
             plan_of_callee(&state, ir_pop(&state.sites).call)->call_sites++;
