@@ -104,6 +104,24 @@ ir_id ir_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operand
     return inst->result;
 }
 
+ir_trial ir_trial_begin(const ir_module *module)
+{
+    return (ir_trial){module->version, module->bound};
+}
+
+void ir_trial_end(ir_trial trial, const ir_function *function)
+{
+    ir_module *module = function->module;
+    ir_for_each_global_reverse(inst, module) {
+        if (inst->result < trial.first_new)
+            break;
+        if (!ir_use_count(module, inst->result))
+            ir_remove(module, inst);
+    }
+    if (function->version <= trial.version)
+        module->version = trial.version;
+}
+
 ir_id ir_bool_type(ir_module *module)
 {
     return ir_global(module, SpvOpTypeBool, 0, NULL, 0);

@@ -43,6 +43,16 @@ ir_id ir_find_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *op
 /* The same, but adds it at the end of the globals if there is none. */
 ir_id ir_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operands, uint32_t count);
 
+/* Brackets work on a function that makes constants just to look at them. The end removes those that
+ * found no use, and unless the function has changed, none of it counts as a change. */
+typedef struct ir_trial {
+    uint32_t version;
+    ir_id first_new;
+} ir_trial;
+
+ir_trial ir_trial_begin(const ir_module *module);
+void ir_trial_end(ir_trial trial, const ir_function *function);
+
 ir_id ir_bool_type(ir_module *module);
 ir_id ir_uint_type(ir_module *module); /* of 32 bits */
 ir_id ir_pointer_type(ir_module *module, SpvStorageClass storage, ir_id pointee);

@@ -115,6 +115,7 @@ void ir_remove_unreachable(ir_function *function)
             ir_block_remove(block);
     }
     ir_scratch_release(module, mark);
+    ir_sort_blocks(function); /* with fewer edges, a block may have a dominator that lay after it */
 }
 
 void ir_remove_stray_blocks(ir_function *function)

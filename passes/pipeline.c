@@ -27,7 +27,8 @@ bool pass_has_settled(const pass_info *pass, const ir_function *function)
     size_t index = 0;
     while (pass_at(index) != pass)
         index++;
-    return function->settled_version == function->version && (function->settled_passes >> index) & 1;
+    return function->settled_version == function->version &&
+           (function->settled_passes >> index) & 1;
 }
 
 static void note_version(ir_function *function)

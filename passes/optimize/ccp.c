@@ -12,7 +12,7 @@
  */
 #include "ir/analysis.h"
 #include "ir/branches.h"
-#include "ir/edit.h"
+#include "ir/build.h"
 #include "ir/effects.h"
 #include "ir/fold_lanes.h"
 #include "passes/catalog.h"
@@ -208,26 +208,17 @@ static void propagate_constants(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
     /* Without loops, one walk in order finds all that this would. */
-    if ((!function->loop_count && pass_has_settled(&pass_simplify, function)) || !has_work(function))
+    if ((!function->loop_count && pass_has_settled(&pass_simplify, function)) ||
+        !has_work(function))
         return;
-    uint32_t version = module->version;
-    ir_id first_new = module->bound;
+    ir_trial trial = ir_trial_begin(module);
     propagation state = {.module = module, .folder = ir_folder_new(module)};
     state.states = ir_map_new(module);
     ir_analyze(function, IR_CFG);
     ir_analyze_uses(function);
     propagate(&state, function);
     replace_constants(&state, function);
-
-    /* Guesses that proved wrong have left constants behind, and they are no change. */
-    ir_for_each_global_reverse(inst, module) {
-        if (inst->result < first_new)
-            break;
-        if (!ir_use_count(module, inst->result))
-            ir_remove(module, inst);
-    }
-    if (function->version <= version)
-        module->version = version;
+    ir_trial_end(trial, function);
 }
 
 const pass_info pass_ccp = {

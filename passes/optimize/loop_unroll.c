@@ -9,8 +9,8 @@
  */
 #include "ir/analysis.h"
 #include "ir/branches.h"
+#include "ir/build.h"
 #include "ir/clone.h"
-#include "ir/edit.h"
 #include "ir/effects.h"
 #include "ir/flow.h"
 #include "ir/fold.h"
@@ -234,15 +234,18 @@ static bool unroll_round(loop *state, ir_function *function)
 static void unroll_loops(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
+    if (!function->loop_count)
+        return;
+    ir_trial trial = ir_trial_begin(module);
     loop state = {.module = module, .values = ir_map_new(module)};
     for (uint32_t round = 0; round < MOST_ROUNDS && function->loop_count; round++) {
         ir_analyze(function, IR_CONSTRUCTS);
         state.folder = ir_folder_new(module);
         if (function->not_structured || !unroll_round(&state, function))
-            return;
+            break;
         ir_remove_unreachable(function);
-        ir_sort_blocks(function);
     }
+    ir_trial_end(trial, function);
 }
 
 const pass_info pass_loop_unroll = {
