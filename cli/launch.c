@@ -198,6 +198,15 @@ const char *const *cli_launch_environment(cli_launch *launch)
     return (const char *const *)launch->environment;
 }
 
+void cli_apply_environment(const char *const *changes)
+{
+    for (; changes && *changes; changes++) {
+        char *name = cli_allocated(strndup(*changes, strcspn(*changes, "=")));
+        setenv(name, *changes + strlen(name) + 1, true);
+        free(name);
+    }
+}
+
 bool cli_launch_layer_loaded(const cli_launch *launch)
 {
     struct stat status;
@@ -220,4 +229,33 @@ void cli_launch_free(cli_launch *launch)
         cli_remove_folder(launch->folder);
     free(launch->folder);
     free(launch->loaded_file);
+}
+
+char *cli_pass_list(const whittle_passes *passes)
+{
+    char *list = cli_format("%s", passes->count ? whittle_pass_at(passes->steps[0])->name : "none");
+    for (size_t i = 1; i < passes->count; i++) {
+        char *longer = cli_format("%s,%s", list, whittle_pass_at(passes->steps[i])->name);
+        free(list);
+        list = longer;
+    }
+    return list;
+}
+
+void cli_print_quoted(FILE *stream, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%=";
+    if (*word && *word != '=' && !word[strspn(word, plain)]) {
+        fputs(word, stream);
+        return;
+    }
+    fputc('\'', stream);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\''", stream);
+        else
+            fputc(*word, stream);
+    }
+    fputc('\'', stream);
 }

@@ -41,6 +41,9 @@ const char *cli_launch_get(const cli_launch *launch, const char *key);
  * layers, as cli_process_options takes them. Valid until the next call. NULL after saying why. */
 const char *const *cli_launch_environment(cli_launch *launch);
 
+/* Makes "NAME=value" changes, up to a NULL, in this process. `changes` may be NULL. */
+void cli_apply_environment(const char *const *changes);
+
 /* Whether any process has made a Vulkan instance with the layer since that call. */
 bool cli_launch_layer_loaded(const cli_launch *launch);
 
@@ -48,5 +51,11 @@ bool cli_launch_layer_loaded(const cli_launch *launch);
 void cli_launch_note_not_loaded(const char *program);
 
 void cli_launch_free(cli_launch *launch);
+
+/* As the setting `passes` takes them, for the caller to free. */
+char *cli_pass_list(const whittle_passes *passes);
+
+/* As one word of a POSIX shell. */
+void cli_print_quoted(FILE *stream, const char *word);
 
 #endif

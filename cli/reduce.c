@@ -278,6 +278,7 @@ static bool find_start(reduction *run)
 static int reduce_and_report(reduction *run)
 {
     run->options.specialization = run->tester.specialization;
+    run->options.keep_interface |= run->tester.keeps_interface;
     run->search = cli_tester_search(&run->tester);
     run->search.judge.improved = run->saves_steps ? save_best : NULL;
     if (!find_start(run)) {
@@ -331,7 +332,9 @@ static int run_reduce(int argc, char **argv)
 const cli_command cli_command_reduce = {
     .name = "reduce",
     .summary = "Make a module smaller while a test still finds it interesting",
-    .usage = "IN -o OUT [OPTIONS] -- TEST...",
+    .usage = "IN -o OUT [OPTIONS] -- TEST...\n"
+             "CAPTURE/HASH.spv -o OUT [OPTIONS] --crash | --differs\n"
+             "CAPTURE/HASH.spv -o OUT [OPTIONS] [--differs] --app -- COMMAND...",
     .help = help,
     .run = run_reduce,
 };

@@ -100,13 +100,14 @@ bool cli_take_test_option(cli_test_options *options, int option, const char *arg
         options->file_prefix = argument;
         return true;
     default:
-        cli_usage_hint();
-        return false;
+        return cli_take_builtin_option(&options->builtin, option, argument);
     }
 }
 
 bool cli_take_test_command(cli_test_options *options, char **command)
 {
+    if (!cli_choose_builtin(options))
+        return false;
     if (!options->kind)
         options->kind = &user_command;
     options->command = command;
@@ -126,6 +127,8 @@ bool cli_tester_open(cli_tester *tester)
     if (!tester->options.jobs)
         tester->options.jobs = 1;
     tester->started = cli_seconds();
+    if (!cli_adopt_capture_target(tester))
+        return false;
     cli_defer_interrupts();
     tester->scratch = cli_scratch_open(tester->options.file_prefix, tester->output_path);
     if (!tester->scratch)

@@ -6,6 +6,7 @@
 #ifndef CLI_REDUCE_TESTER_H
 #define CLI_REDUCE_TESTER_H
 
+#include "cli/builtin.h"
 #include "cli/support/process.h"
 #include "cli/support/spirv_tools.h"
 #include "passes/reduce/search.h"
@@ -46,6 +47,7 @@ typedef struct cli_test_options {
     uint64_t step_limit;       /* 0 for none */
     double timeout;            /* in seconds; 0 to derive it from the first test */
     const char *file_prefix;   /* NULL for a temporary folder */
+    cli_builtin_options builtin;
 } cli_test_options;
 
 /* Above the values of a command's own options, and below those of CLI_TARGET_OPTIONS. */
@@ -53,8 +55,7 @@ enum cli_test_option {
     CLI_TEST_JOBS = 'j',
     CLI_TEST_STEP_LIMIT = 1 << 12,
     CLI_TEST_TIMEOUT,
-    CLI_TEST_FILE_PREFIX,
-    CLI_TEST_OPTION_END
+    CLI_TEST_FILE_PREFIX
 };
 
 /* Rows for a command's table of options. Its short options should include "j:". */
@@ -63,7 +64,8 @@ enum cli_test_option {
     {"jobs", required_argument, NULL, CLI_TEST_JOBS},                                              \
     {"step-limit", required_argument, NULL, CLI_TEST_STEP_LIMIT},                                  \
     {"timeout", required_argument, NULL, CLI_TEST_TIMEOUT},                                        \
-    {"temp-file-prefix", required_argument, NULL, CLI_TEST_FILE_PREFIX}
+    {"temp-file-prefix", required_argument, NULL, CLI_TEST_FILE_PREFIX},                           \
+    CLI_BUILTIN_OPTIONS
 // clang-format on
 
 #define CLI_TEST_HELP                                                                              \
@@ -72,12 +74,12 @@ enum cli_test_option {
     "  --timeout SECONDS     End a test after this long, as not interesting. The\n"                \
     "                        default is 10 times the first test's time, at least 10.\n"            \
     "  --temp-file-prefix P  Name candidates P0001.spv and so on, in place of using a\n"           \
-    "                        temporary folder. Each is removed after its test.\n"
+    "                        temporary folder. Each is removed after its test.\n" CLI_BUILTIN_HELP
 
 static inline bool cli_is_test_option(int option)
 {
     return option == CLI_TEST_JOBS ||
-           (option >= CLI_TEST_STEP_LIMIT && option < CLI_TEST_OPTION_END);
+           (option >= CLI_TEST_STEP_LIMIT && option < CLI_BUILTIN_OPTION_END);
 }
 
 /* Both are false after a usage error. The second takes the arguments that are left for the test,
@@ -88,12 +90,14 @@ bool cli_take_test_command(cli_test_options *options, char **command);
 struct cli_tester {
     /* The caller sets these, and zeroes the rest. */
     cli_test_options options;
-    const char *input_path;  /* of the shader that the candidates stand in for */
-    const char *output_path; /* where the best so far is saved; may be NULL */
-    cli_target target;       /* the kind may add to it */
+    const char *input_path;   /* of the shader that the candidates stand in for */
+    const char *output_path;  /* where the best so far is saved; may be NULL */
+    cli_target target;        /* the kind may add to it */
+    bool compares_with_input; /* candidates are equivalent to the input, which is sound */
 
     /* The kind's. */
     void *state;
+    bool keeps_interface;                         /* this shader needs that, whatever the kind */
     const whittle_specialization *specialization; /* the pipeline's values, if it knows them */
 
     uint64_t calls, timeouts;

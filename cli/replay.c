@@ -13,9 +13,6 @@ enum {
     SHOWN_STAGES = 6
 };
 
-static const double shortest_timeout = 0.001;
-static const double longest_timeout = 1e6;
-
 typedef struct replay_request {
     replay_options options;
     const char *capture;
@@ -25,17 +22,6 @@ typedef struct replay_request {
     bool json;
     bool unfinished;
 } replay_request;
-
-static bool parse_timeout(const char *text, double *seconds)
-{
-    char *end;
-    *seconds = strtod(text, &end);
-    if (!*end && *seconds >= shortest_timeout && *seconds <= longest_timeout)
-        return true;
-    cli_usage_error("--timeout takes seconds, from %g to %.0f, not '%s'", shortest_timeout,
-                    longest_timeout, text);
-    return false;
-}
 
 static bool take_option(replay_request *request, int option)
 {
@@ -47,7 +33,7 @@ static bool take_option(replay_request *request, int option)
         request->options.driver = optarg;
         return true;
     case 't':
-        return parse_timeout(optarg, &request->options.timeout);
+        return cli_parse_seconds("--timeout", optarg, &request->options.timeout);
     case 'O':
         request->options.code.original = true;
         return true;
@@ -114,7 +100,8 @@ static void print_row(const capture_index *index, const recorded_pipeline *pipel
         printf(" links %zu", pipeline->library_count);
     if (pipeline->name)
         printf(" \"%s\"", capture_printable(pipeline->name));
-    printf("%s%s\n", *verdict->detail ? "  " : "", verdict->detail);
+    printf("%s%s%s%s\n", *verdict->detail ? "  " : "", verdict->detail,
+           *verdict->place ? " in " : "", verdict->place);
 }
 
 static void print_json(const capture_index *index, const recorded_pipeline *pipeline,
@@ -128,10 +115,11 @@ static void print_json(const capture_index *index, const recorded_pipeline *pipe
     }
     /* json_string gives null for text that was cut inside a character. */
     json_t *row = json_pack(
-        "{so so? ss? so ss si so? sI}", "pipeline", json_sprintf(CAPTURE_HASH, pipeline->id),
+        "{so so? ss? so ss si so? so? sI}", "pipeline", json_sprintf(CAPTURE_HASH, pipeline->id),
         "kind", json_string(pipeline->kind), "name", pipeline->name, "shaders", shaders, "outcome",
         replay_outcome_name(verdict->outcome), "status", verdict->status, "detail",
-        json_string(verdict->detail), "nanoseconds", (json_int_t)(verdict->seconds * 1e9));
+        json_string(verdict->detail), "place", json_string(verdict->place), "nanoseconds",
+        (json_int_t)(verdict->seconds * 1e9));
     json_dumpf(row, stdout, JSON_COMPACT);
     putchar('\n');
     json_decref(row);

@@ -61,11 +61,7 @@ static int run_with_layer(cli_launch *launch, char **argv)
     const char *const *changes = cli_launch_environment(launch);
     if (!changes)
         return CLI_FAILED;
-    for (; *changes; changes++) {
-        char *name = cli_allocated(strndup(*changes, strcspn(*changes, "=")));
-        setenv(name, *changes + strlen(name) + 1, true);
-        free(name);
-    }
+    cli_apply_environment(changes);
 
     int status;
     if (!run_in_foreground(argv, &status))

@@ -26,6 +26,21 @@ function(whittle_add_tests name)
   whittle_add_test_command(${name} $<TARGET_FILE:test_${name}>)
 endfunction()
 
+# whittle_compile_shaders(OUTPUTS) compiles each file of a folder's shaders/ to NAME.spv.
+function(whittle_compile_shaders outputs)
+  file(GLOB shaders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/shaders shaders/*)
+  foreach(shader ${shaders})
+    add_custom_command(
+      OUTPUT ${shader}.spv
+      COMMAND ${WHITTLE_GLSLANG} --quiet --target-env vulkan1.2 -o ${shader}.spv
+              ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
+      DEPENDS shaders/${shader}
+      VERBATIM)
+  endforeach()
+  list(TRANSFORM shaders APPEND .spv)
+  set(${outputs} ${shaders} PARENT_SCOPE)
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(whittle_test_support STATIC ${sources})
 target_link_libraries(whittle_test_support PUBLIC whittle_cli_support whittle_components

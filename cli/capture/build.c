@@ -125,8 +125,8 @@ static uint64_t get_handle(capture_decoder *decoder, VkObjectType type, const js
     return handle;
 }
 
-void replay_build_pipeline(replay_build *build, const replay_device *device,
-                           const capture_index *index, size_t pipeline, const replay_code *code)
+void replay_begin_build(replay_build *build, const replay_device *device,
+                        const capture_index *index, const replay_code *code)
 {
     *build = (replay_build){
         .decoder = {.get_handle = get_handle},
@@ -136,6 +136,12 @@ void replay_build_pipeline(replay_build *build, const replay_device *device,
         .known = cli_allocated(json_object()),
         .records = cli_allocated(json_array()),
     };
+}
+
+void replay_build_pipeline(replay_build *build, const replay_device *device,
+                           const capture_index *index, size_t pipeline, const replay_code *code)
+{
+    replay_begin_build(build, device, index, code);
     replay_make_pipeline(build, pipeline);
     replay_verdict *verdict = &build->verdict;
     if (build->decoder.error) {

@@ -29,6 +29,13 @@ void replay_build_pipeline(replay_build *build, const replay_device *device,
                            const capture_index *index, size_t pipeline, const replay_code *code);
 void replay_release(replay_build *build);
 
+/* The first step of replay_build_pipeline, for a caller that makes its own objects. */
+void replay_begin_build(replay_build *build, const replay_device *device,
+                        const capture_index *index, const replay_code *code);
+
+/* A recorded compute stage, in a pipeline with this layout. Null after a fault. */
+VkPipeline replay_make_compute(replay_build *build, size_t pipeline, VkPipelineLayout layout);
+
 /* For pipelines.c. These two end the build with a fault, the second unless it gets VK_SUCCESS. */
 void replay_lack(replay_build *build, const char *what);
 bool replay_check(replay_build *build, VkResult result);

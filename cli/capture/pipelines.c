@@ -1,6 +1,8 @@
 /* Joins a record's stages to its create info, and makes the call for its kind. */
 #include "cli/capture/build.h"
 
+#include "layer/stages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,9 +26,7 @@ bool replay_load_stage(const capture_index *index, const recorded_stage *stage,
                        const replay_code *code, cli_module *module, char **error)
 {
     if (code->swap && capture_stage_uses(index, stage, code->swapped)) {
-        size_t size = code->swap->word_count * sizeof *module->words;
-        *module = (cli_module){cli_allocated(malloc(size)), code->swap->word_count};
-        memcpy(module->words, code->swap->words, size);
+        *module = cli_copy_module(code->swap);
         return true;
     }
     size_t wanted = code->original ? index->codes[stage->code].parent : stage->code;
@@ -69,6 +69,13 @@ static void load_code(replay_build *build, const recorded_stage *stage, stage_pa
     parts->words = memcpy(capture_decoder_allocate(&build->decoder, 1, parts->size), module.words,
                           parts->size);
     free(module.words);
+
+    /* A driver would crash on this, and get the blame. */
+    if (!stage_execution_model(preamble_of(parts->words, parts->size), parts->stage,
+                               parts->entry_point, &(uint32_t){0}))
+        capture_decoder_fail(
+            &build->decoder,
+            cli_format("the code has no entry point '%s' for its stage", parts->entry_point));
 }
 
 /* Returns the stage's own create info, or NULL after a fault. */
@@ -188,6 +195,24 @@ static uint64_t make_pipeline(replay_build *build, const json_t *record, VkStruc
     if (!replay_check(build, result))
         return 0;
     return replay_keep(build, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, info);
+}
+
+VkPipeline replay_make_compute(replay_build *build, size_t pipeline, VkPipelineLayout layout)
+{
+    json_t *record = capture_record(&build->index->pipelines[pipeline]);
+    json_array_append_new(build->records, record);
+    build->pipeline = pipeline;
+    if (strcmp(build->index->pipelines[pipeline].kind, "compute") != 0) /* a shader object */
+        json_object_set_new(
+            json_array_get(json_object_get(record, "stages"), 0), "info",
+            json_pack("{si}", "sType", VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO));
+    const VkPipelineShaderStageCreateInfo *stage = make_stages(build, record, 1);
+    VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .layout = layout};
+    VkPipeline made = VK_NULL_HANDLE;
+    if (stage && replay_check(build, create_pipeline(build, (void *)&info, stage, 1, &made)))
+        replay_keep(build, VK_OBJECT_TYPE_PIPELINE, (uint64_t)made, NULL);
+    return made;
 }
 
 static uint64_t make_shader_objects(replay_build *build, const json_t *record)

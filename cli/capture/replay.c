@@ -56,6 +56,17 @@ const char *replay_result_name(int32_t result)
     }
 }
 
+void replay_choose_driver(const char *manifest)
+{
+    /* A program may change its folder before it loads Vulkan. */
+    char *path = manifest ? realpath(manifest, NULL) : NULL;
+    if (manifest) {
+        setenv("VK_DRIVER_FILES", path ? path : manifest, true);
+        setenv("VK_ICD_FILENAMES", path ? path : manifest, true);
+    }
+    free(path);
+}
+
 static void set_alarm(double seconds)
 {
     struct itimerval timer = {.it_value.tv_sec = (time_t)seconds};
@@ -96,10 +107,8 @@ static int run_child(void *argument)
     }
     if (work->options->quiet) /* Thousands of crashes may be on their way. */
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    if (work->options->driver) {
-        setenv("VK_DRIVER_FILES", work->options->driver, true);
-        setenv("VK_ICD_FILENAMES", work->options->driver, true);
-    }
+    replay_choose_driver(work->options->driver);
+    replay_watch_for_crash(job->place);
     setvbuf(stdout, NULL, _IONBF, 0); /* for what layers print before a crash */
     set_alarm(SECONDS_FOR_DEVICE);
     replay_device device;
@@ -167,6 +176,8 @@ bool replay_finish(replay_job *job, const cli_process *process)
     }
     if (job->building) {
         verdict.seconds = process->started + process->seconds - job->started;
+        if (verdict.outcome == REPLAY_CRASHED)
+            snprintf(verdict.place, sizeof verdict.place, "%s", capture_printable(job->place));
         job->verdicts[job->count++] = verdict;
     }
     if (job->count == 0 && !*job->error)

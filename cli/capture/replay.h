@@ -3,6 +3,7 @@
 #ifndef CLI_CAPTURE_REPLAY_H
 #define CLI_CAPTURE_REPLAY_H
 
+#include "cli/capture/crash_place.h"
 #include "cli/capture/index.h"
 #include "cli/support/process.h"
 
@@ -41,6 +42,7 @@ typedef struct replay_verdict {
     int status;
     double seconds;
     char detail[REPLAY_TEXT_SIZE]; /* printable; may be empty */
+    char place[REPLAY_PLACE_SIZE]; /* of a crash, if it is known */
 } replay_verdict;
 
 /* The device that a child used. */
@@ -55,6 +57,7 @@ typedef struct replay_job {
     bool has_device;
     replay_identity identity;
     char error[REPLAY_TEXT_SIZE]; /* why there is no verdict at all */
+    char place[REPLAY_PLACE_SIZE];
     bool building;
     double started;
     size_t count;
@@ -74,6 +77,9 @@ replay_job *replay_run(const capture_index *index, const size_t *pipelines, size
                        const replay_options *options);
 
 void replay_free(replay_job *job);
+
+/* Has the loader in this process use that manifest alone, unless it is NULL. */
+void replay_choose_driver(const char *manifest);
 
 /* "built", "crashed", ... */
 const char *replay_outcome_name(replay_outcome outcome);

@@ -141,3 +141,15 @@ char *cli_format(const char *format, ...)
     va_end(arguments);
     return cli_allocated(length < 0 ? NULL : text);
 }
+
+bool cli_parse_seconds(const char *option, const char *text, double *seconds)
+{
+    const double least = 0.001;
+    const double most = 1e6;
+    char *end;
+    *seconds = strtod(text, &end);
+    if (!*end && *seconds >= least && *seconds <= most)
+        return true;
+    cli_usage_error("%s takes seconds, from %g to %.0f, not '%s'", option, least, most, text);
+    return false;
+}

@@ -178,3 +178,10 @@ bool cli_validate(const cli_module *module, const cli_target *target, char **err
     spvValidatorOptionsDestroy(options);
     return finish(context, result, diagnostic, error);
 }
+
+cli_module cli_copy_module(const cli_module *module)
+{
+    size_t size = module->word_count * sizeof *module->words;
+    return (cli_module){memcpy(cli_allocated(malloc(size)), module->words, size),
+                        module->word_count};
+}

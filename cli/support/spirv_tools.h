@@ -14,6 +14,8 @@ typedef struct cli_module {
     size_t word_count;
 } cli_module;
 
+cli_module cli_copy_module(const cli_module *module);
+
 /* Rules of the validator that a device's features, or the user, can lift. */
 enum cli_relaxation {
     CLI_RELAX_BLOCK_LAYOUT = 1 << 0,

@@ -1,16 +1,6 @@
 # The tests run a small Vulkan program under the layer, sometimes above a faulty driver.
 
-file(GLOB shaders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/shaders shaders/*)
-foreach(shader ${shaders})
-  add_custom_command(
-    OUTPUT ${shader}.spv
-    COMMAND ${WHITTLE_GLSLANG} --quiet --target-env vulkan1.2 -o ${shader}.spv
-            ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
-    DEPENDS shaders/${shader}
-    VERBATIM)
-endforeach()
-list(TRANSFORM shaders APPEND .spv)
-
+whittle_compile_shaders(shaders)
 file(GLOB sources CONFIGURE_DEPENDS client/*.c)
 add_executable(capture_client ${sources} ${shaders})
 target_compile_definitions(capture_client PRIVATE SHADER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,7 +1,9 @@
 /* A layer that plays a driver which goes wrong on a pipeline whose code has a certain instruction.
  *
- * FAULTY_OPCODE is the instruction's number, and FAULTY_ACTION one of crash, kill, exit, hang and
- * fail. It serves one instance and one device, on one thread.
+ * FAULTY_OPCODE is the instruction's number, and FAULTY_ACTION one of crash, kill, exit, hang,
+ * fail, miscompile and none. A miscompiled instruction turns into FAULTY_BECOMES, by default the
+ * next opcode. A second bug crashes it at the module, or the FAULTY_COUNT-th module, that has
+ * FAULTY_OTHER_OPCODE. It serves one instance and one device, on one thread.
  */
 #include <signal.h>
 #include <stdbool.h>
@@ -23,15 +25,39 @@ static VkShaderModule guilty[MOST_MODULES];
 
 #define NEXT(device, name) ((PFN_##name)next_for_device(device, #name))
 
-static bool has_opcode(const VkShaderModuleCreateInfo *info)
+static bool action_is(const char *name)
 {
-    const char *opcode = getenv("FAULTY_OPCODE");
-    const uint32_t *end = info->pCode + info->codeSize / sizeof *info->pCode;
-    for (const uint32_t *at = info->pCode + HEADER_WORDS; opcode && at < end; at += *at >> 16) {
-        if ((*at & 0xffff) == strtoul(opcode, NULL, 10))
-            return true;
+    const char *action = getenv("FAULTY_ACTION");
+    return strcmp(action ? action : "crash", name) == 0;
+}
+
+/* The word at which the next instruction with the variable's opcode starts, or 0. */
+static size_t find_opcode(const VkShaderModuleCreateInfo *info, const char *variable, size_t from)
+{
+    const char *opcode = getenv(variable);
+    for (size_t at = from; opcode && at < info->codeSize / sizeof *info->pCode;
+         at += info->pCode[at] >> 16) {
+        if ((info->pCode[at] & 0xffff) == strtoul(opcode, NULL, 10))
+            return at;
     }
-    return false;
+    return 0;
+}
+
+static VkResult create_miscompiled(VkDevice device, VkShaderModuleCreateInfo info,
+                                   const VkAllocationCallbacks *allocator, VkShaderModule *module)
+{
+    const char *becomes = getenv("FAULTY_BECOMES");
+    uint32_t *words = malloc(info.codeSize);
+    if (!words)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    info.pCode = memcpy(words, info.pCode, info.codeSize);
+    for (size_t at = HEADER_WORDS; (at = find_opcode(&info, "FAULTY_OPCODE", at));
+         at += words[at] >> 16)
+        words[at] =
+            becomes ? (words[at] & ~0xffffU) | (uint32_t)strtoul(becomes, NULL, 10) : words[at] + 1;
+    VkResult result = NEXT(device, vkCreateShaderModule)(device, &info, allocator, module);
+    free(words);
+    return result;
 }
 
 static VkShaderModule *find_guilty(VkShaderModule module)
@@ -45,14 +71,13 @@ static VkShaderModule *find_guilty(VkShaderModule module)
 
 static VkResult go_wrong(uint32_t count, VkPipeline *pipelines)
 {
-    const char *action = getenv("FAULTY_ACTION");
-    if (!action || strcmp(action, "crash") == 0)
+    if (action_is("crash"))
         raise(SIGSEGV);
-    else if (strcmp(action, "kill") == 0)
+    else if (action_is("kill"))
         raise(SIGKILL);
-    else if (strcmp(action, "exit") == 0)
+    else if (action_is("exit"))
         _exit(EXIT_STATUS);
-    while (action && strcmp(action, "hang") == 0)
+    while (action_is("hang"))
         pause();
     for (uint32_t i = 0; i < count; i++)
         pipelines[i] = VK_NULL_HANDLE;
@@ -62,8 +87,16 @@ static VkResult go_wrong(uint32_t count, VkPipeline *pipelines)
 static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
+    if (action_is("miscompile"))
+        return create_miscompiled(device, *info, allocator, module);
+    static unsigned long sightings;
+    const char *count = getenv("FAULTY_COUNT");
+    if (find_opcode(info, "FAULTY_OTHER_OPCODE", HEADER_WORDS) &&
+        ++sightings >= (count ? strtoul(count, NULL, 10) : 1))
+        raise(SIGSEGV);
     VkResult result = NEXT(device, vkCreateShaderModule)(device, info, allocator, module);
-    if (result == VK_SUCCESS && has_opcode(info))
+    if (result == VK_SUCCESS && !action_is("none") &&
+        find_opcode(info, "FAULTY_OPCODE", HEADER_WORDS))
         *find_guilty(VK_NULL_HANDLE) = *module;
     return result;
 }

@@ -1,0 +1,193 @@
+/* Writes RESULT.capture: the reduced shader in its pipeline, its disassembly, and report.txt. */
+#include "cli/builtin_subject.h"
+
+#include "capture/format.h"
+#include "cli/support/file.h"
+#include "cli/support/message.h"
+#include "cli/support/module_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define REPORT "report.txt"
+#define AFTER_PASSES "after-passes"
+
+static bool holds(const char *folder, const char *name)
+{
+    char *path = cli_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+static void remove_from(const char *folder, const char *name)
+{
+    char *path = cli_format("%s/%s", folder, name);
+    unlink(path);
+    free(path);
+}
+
+/* Removes the files that an earlier run wrote there, and no others. */
+static bool clear_folder(const char *folder, const cli_subject *subject)
+{
+    if (!holds(folder, CAPTURE_INDEX))
+        return true;
+    struct stat ours, input;
+    bool is_input = stat(folder, &ours) == 0 && stat(subject->index->folder, &input) == 0 &&
+                    ours.st_dev == input.st_dev && ours.st_ino == input.st_ino;
+    if (is_input || !holds(folder, REPORT)) {
+        cli_error("no reproducer is written, since %s holds %s", folder,
+                  is_input ? "the input" : "another capture");
+        return false;
+    }
+    capture_index *earlier = capture_open(folder);
+    for (size_t i = 0; earlier && i < earlier->code_count; i++) {
+        char name[CAPTURE_FILE_NAME_SIZE];
+        capture_file_name(name, earlier->codes[i].original, 0, "spv");
+        remove_from(folder, name);
+        capture_file_name(name, earlier->codes[i].original, 0, "spvasm");
+        remove_from(folder, name);
+    }
+    remove_from(folder, AFTER_PASSES ".spv");
+    remove_from(folder, AFTER_PASSES ".spvasm");
+    if (earlier)
+        capture_close(earlier);
+    return true;
+}
+
+static bool save_both_forms(const char *folder, const char *stem, const cli_module *module)
+{
+    char *binary = cli_format("%s/%s.spv", folder, stem);
+    char *assembly = cli_format("%sasm", binary);
+    bool saved = cli_save_binary(binary, module) && cli_save_assembly(assembly, module, true);
+    free(assembly);
+    free(binary);
+    return saved;
+}
+
+static void print_test(FILE *text, const cli_tester *tester)
+{
+    const cli_builtin_options *options = &tester->options.builtin;
+    const char *const rows[][2] = {
+        {"driver", options->driver},
+        {"device", options->device},
+        {"passes", options->passes},
+        {"against-driver", options->against_driver},
+        {"against-device", options->against_device},
+    };
+    fprintf(text, "Test:      %s", tester->options.kind->name);
+    if (options->differs && options->app)
+        fputs(" --app", text);
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        if (rows[i][1]) {
+            fprintf(text, " --%s ", rows[i][0]);
+            cli_print_quoted(text, rows[i][1]);
+        }
+    }
+    for (const char *const *change = options->against_environment; *change; change++) {
+        fputs(" --against-env ", text);
+        cli_print_quoted(text, *change);
+    }
+    if (options->has_tolerance)
+        fprintf(text, " --tolerance %g", options->tolerance);
+    if (options->data_seed)
+        fprintf(text, " --data-seed %" PRIu64, options->data_seed);
+    for (char **word = tester->options.command; *word; word++) {
+        fputs(word == tester->options.command ? " -- " : " ", text);
+        cli_print_quoted(text, *word);
+    }
+    fputc('\n', text);
+}
+
+static void print_evidence(FILE *text, const char *evidence)
+{
+    const char *title = "Result:";
+    for (const char *line = evidence; line && *line; title = "") {
+        int length = (int)strcspn(line, "\n");
+        fprintf(text, "%-10s %.*s\n", title, length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+static void print_recorded_device(FILE *text, const json_t *device)
+{
+    char *line = cli_format(
+        "%s, %s %s (vendor %#llx, device %#llx, driver version %#llx)",
+        capture_get_string(device, "name"), capture_get_string(device, "driver"),
+        capture_get_string(device, "driver_info"),
+        (unsigned long long)json_integer_value(json_object_get(device, "vendor_id")),
+        (unsigned long long)json_integer_value(json_object_get(device, "device_id")),
+        (unsigned long long)json_integer_value(json_object_get(device, "driver_version")));
+    fprintf(text, "Captured:  on %s\n", capture_printable(line));
+    free(line);
+}
+
+static bool write_report(const cli_tester *tester, const char *folder, const char *stem,
+                         size_t size, bool is_changed_by_passes)
+{
+    const cli_subject *subject = tester->state;
+    char *bytes = NULL;
+    size_t length = 0;
+    FILE *text = cli_allocated(open_memstream(&bytes, &length));
+    fprintf(text, "Shader:    %s.spv, %zu bytes, reduced from " CAPTURE_HASH ", %zu bytes\n", stem,
+            size, cli_subject_hash(subject), subject->input.word_count * sizeof(uint32_t));
+    print_test(text, tester);
+    print_evidence(text, subject->evidence);
+    if (is_changed_by_passes)
+        fputs("Passes:    they turn it into " AFTER_PASSES ".spv\n", text);
+    print_recorded_device(text, cli_subject_device(subject));
+    fprintf(text, "Whittle:   %s", whittle_version());
+    if (subject->pipeline != CAPTURE_NONE)
+        fputs("; 'whittle replay' builds the pipeline from this folder", text);
+    fputc('\n', text);
+    fclose(text);
+    char *path = cli_format("%s/" REPORT, folder);
+    bool written = cli_write_file(path, cli_allocated(bytes), length);
+    free(path);
+    free(bytes);
+    return written;
+}
+
+static bool fill_folder(const cli_tester *tester, const cli_module *result, const char *folder)
+{
+    const cli_subject *subject = tester->state;
+    size_t size = result->word_count * sizeof *result->words;
+    char *stem = cli_format(CAPTURE_HASH, (uint64_t)XXH3_64bits(result->words, size));
+    cli_module optimized = cli_copy_module(result);
+    cli_subject_optimize(subject, &optimized);
+    bool is_changed = optimized.word_count != result->word_count ||
+                      memcmp(optimized.words, result->words, size) != 0;
+    replay_code code = {.swapped = subject->code, .swap = result};
+    bool written = write_report(tester, folder, stem, size, is_changed) &&
+                   save_both_forms(folder, stem, result) &&
+                   (!is_changed || save_both_forms(folder, AFTER_PASSES, &optimized)) &&
+                   (subject->pipeline == CAPTURE_NONE ||
+                    replay_extract(subject->index, &subject->pipeline, 1, &code, folder));
+    free(optimized.words);
+    free(stem);
+    return written;
+}
+
+bool cli_subject_report(cli_tester *tester, const cli_module *result, const char *result_path)
+{
+    /* Nothing can lie beside a stream. */
+    struct stat status;
+    if (strcmp(result_path, "-") == 0 ||
+        strncmp(result_path, "/dev/std", strlen("/dev/std")) == 0 ||
+        strncmp(result_path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+        stat(result_path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    char *folder = cli_format("%s.capture", result_path);
+    bool written = cli_make_folder(folder) && clear_folder(folder, tester->state) &&
+                   fill_folder(tester, result, folder);
+    cli_progress_end();
+    if (written)
+        cli_note("the reproducer is in %s", folder);
+    free(folder);
+    return written;
+}
