@@ -63,6 +63,8 @@ Test(verifier, globals)
 
 Test(verifier, structure)
 {
+    REJECTS("not at the end of its block",
+            .body = "OpSelectionMerge %a None; OpNop; OpBranch %a; %a = OpLabel; OpReturn");
     REJECTS("its constructs overlap",
             .body = "if %c { OpSelectionMerge %end None; OpSwitch %x %end } OpReturn");
     REJECTS("crosses the edge", .body = "if0 %c { if1 %d { OpBranch %end0 } OpReturn } OpReturn");

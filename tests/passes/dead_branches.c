@@ -60,6 +60,21 @@ Test(dead_branches, leaves_stubs_for_what_a_loop_names)
                "%then = OpLabel; OpReturn; OpFunctionEnd");
 }
 
+Test(dead_branches, refuses_to_leave_a_dead_end_in_a_continue_construct)
+{
+    cli_module input =
+        SNIPPET(.body = "OpBranch %head; %head = OpLabel; OpLoopMerge %done %latch None;"
+                        "OpBranchConditional %c %latch %done; %latch = OpLabel; if %d { "
+                        "OpLoopMerge %after %again None;"
+                        "OpBranchConditional %true %again %after; %again = OpLabel;"
+                        "OpBranch %then; %after = OpLabel; OpBranch %end } OpBranch %head;"
+                        "%done = OpLabel; OpReturn");
+    test_assert_valid(input);
+    test_optimized optimized = test_try_passes(input, PASS, NULL);
+    cr_assert(optimized.status == WHITTLE_UNSUPPORTED);
+    test_assert_contains(optimized.message, "a continue construct has a dead end");
+}
+
 Test(dead_branches, resolves_a_kernels_branch)
 {
     assert_body(CHANGES(PASS, .is_kernel = true,

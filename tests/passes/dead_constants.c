@@ -51,6 +51,17 @@ Test(dead_constants, removes_names_and_decorations_with_their_constant)
         "%u4");
 }
 
+Test(dead_constants, takes_no_group_decoration_for_a_use)
+{
+    outcome result =
+        CHANGES(PASS,
+                .annotations = "OpDecorate %group RelaxedPrecision; %group = OpDecorationGroup;"
+                               "OpGroupDecorate %group %last %u1",
+                .globals = "%last = OpConstant %uint 9", .body = "OpStore %out %u1; OpReturn");
+    assert_lacks(result, "%last");
+    assert_has(result, "OpDecorate %u1 RelaxedPrecision");
+}
+
 Test(dead_constants, keeps_the_workgroup_size)
 {
     const char *ways[] = {

@@ -38,6 +38,19 @@ Test(dead_functions, keeps_the_instructions_after_a_dead_function)
         "OpFunctionEnd; %note = OpExtInst %void %notes 1 %u1");
 }
 
+/* As clspv describes its kernels. */
+Test(dead_functions, takes_no_note_about_a_function_for_a_call)
+{
+    outcome result = CHANGES(PASS, .capabilities = NOTES,
+                             .functions = "%note = OpExtInst %void %notes 1 %main;" LEAF);
+    assert_count(result, SpvOpFunction, 1);
+}
+
+Test(dead_functions, leaves_no_note_without_its_function)
+{
+    KEEPS(PASS, .capabilities = NOTES, .functions = LEAF "%note = OpExtInst %void %notes 1 %leaf");
+}
+
 Test(dead_functions, refuses_recursion)
 {
     cli_module input =

@@ -76,3 +76,11 @@ Test(forward_stores, minds_a_parameter_that_may_point_to_the_variable)
                        "%p = OpFunctionParameter %private; %l = OpLabel;" TWO_LOADS(
                            "%own", "OpStore %p %x;") "; OpFunctionEnd;");
 }
+
+Test(forward_stores, minds_a_generic_pointer_to_the_variable)
+{
+    KEEPS(PASS, .is_kernel = true, .capabilities = "OpCapability GenericPointer",
+          .globals = "%generic = OpTypePointer Generic %uint",
+          .body = "%v = OpVariable %local Function; %p = OpPtrCastToGeneric %generic %v;" TWO_LOADS(
+              "%v", "OpStore %p %x;"));
+}

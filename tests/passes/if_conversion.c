@@ -44,6 +44,12 @@ Test(if_conversion, runs_nothing_in_advance_that_could_tell)
           .body = CHOICE("OpNot %uint %x; %b = OpDPdx %float %f"));
 }
 
+Test(if_conversion, runs_nothing_in_advance_that_must_not_overflow)
+{
+    KEEPS(PASS, .minor_version = 4, .annotations = "OpDecorate %a NoSignedWrap",
+          .body = CHOICE("OpIAdd %uint %x %y"));
+}
+
 Test(if_conversion, keeps_long_arms_hinted_branches_and_pointers)
 {
     KEEPS(PASS,
@@ -55,6 +61,13 @@ Test(if_conversion, keeps_long_arms_hinted_branches_and_pointers)
     KEEPS(PASS, .capabilities = "OpCapability VariablePointers",
           .body = "if %c { OpBranch %end } %p = OpPhi %shared %out %then %out %entry;"
                   "OpReturn");
+}
+
+Test(if_conversion, minds_a_dead_branch_into_an_arm)
+{
+    outcome result = snippet_apply(
+        PASS, (snippet){.body = CHOICE("OpIAdd %uint %x %y") "; %dead = OpLabel; OpBranch %then"});
+    assert_has(result, "%a = OpIAdd");
 }
 
 static snippet row_of_choices(unsigned size)

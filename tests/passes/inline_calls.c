@@ -121,6 +121,21 @@ Test(inline_calls, loads_a_handle_that_was_passed_in_the_block_of_its_user)
     assert_has(result, "%1 = OpLabel; %2 = OpLoad %image %texture; %3 = OpCopyObject %image %2");
 }
 
+Test(inline_calls, lets_no_callee_write_an_argument_passed_by_value)
+{
+    outcome result = snippet_apply(
+        PASS,
+        (snippet){.is_kernel = true,
+                  .annotations = "OpDecorate %p FuncParamAttr ByVal",
+                  .globals = "%taker = OpTypeFunction %void %local",
+                  .body = "%v = OpVariable %local Function %u1;"
+                          "%r = OpFunctionCall %void %take %v; OpReturn",
+                  .functions = "%take = OpFunction %void None %taker;"
+                               "%p = OpFunctionParameter %local; %start = OpLabel; OpStore %p %u2;"
+                               "OpReturn; OpFunctionEnd;"});
+    assert_lacks(result, "OpStore %v %u2");
+}
+
 Test(inline_calls, restates_the_callers_line_and_marks_inlined_scopes)
 {
     outcome result = CHANGES(

@@ -59,6 +59,19 @@ Test(loop_unroll, leaves_the_last_values_to_what_follows)
                "OpStore %out %u0");
 }
 
+Test(loop_unroll, takes_a_test_that_heads_a_selection)
+{
+    outcome result = CHANGES(
+        PASS, .body = "OpBranch %head; %head = OpLabel; %i = OpPhi %uint %u0 %entry %next %latch;"
+                      "OpLoopMerge %done %latch Unroll; OpBranch %test; %test = OpLabel;"
+                      "%more = OpULessThan %bool %i %u3; OpSelectionMerge %body None;"
+                      "OpBranchConditional %more %body %done; %body = OpLabel;" WRITE(
+                          "%i") "OpBranch %latch; %latch = OpLabel; %next = OpIAdd %uint %i %u1;"
+                                "OpBranch %head; %done = OpLabel; OpReturn");
+    assert_count(result, SpvOpStore, 3);
+    assert_count(result, SpvOpSelectionMerge, 0);
+}
+
 Test(loop_unroll, unrolls_nested_loops)
 {
     outcome result = CHANGES(

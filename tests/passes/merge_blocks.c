@@ -45,6 +45,19 @@ Test(merge_blocks, moves_no_code_into_a_construct)
                   "OpReturn");
 }
 
+Test(merge_blocks, minds_merges_that_dead_headers_name)
+{
+    assert_lacks(
+        CHANGES(PASS, .body =
+                          "OpBranch %a; %a = OpLabel; OpBranch %b; %b = OpLabel; OpBranch %last;"
+                          "%last = OpLabel; OpReturn; %dead0 = OpLabel;"
+                          "OpSelectionMerge %a None; OpSwitch %x %a; %dead1 = OpLabel;"
+                          "OpSelectionMerge %last None; OpSwitch %x %lost; %lost = OpLabel;"
+                          "OpReturn; %dead2 = OpLabel; OpSelectionMerge %b None;"
+                          "OpSwitch %x %lost"),
+        "OpBranch %b");
+}
+
 static snippet row_of_blocks(unsigned size)
 {
     const char *row = snippet_repeat("OpStore %out %x; OpBranch %b#; %b# = OpLabel;", size);

@@ -257,6 +257,16 @@ Test(merge_return, widens_storage_only_integers)
                  SpvOpLoad, 1);
 }
 
+Test(merge_return, widens_a_storage_only_vector)
+{
+    assert_has(MERGED(.capabilities = "OpCapability StorageBuffer16BitAccess",
+                      .globals = "%short = OpTypeInt 16 0; %shorts = OpTypeVector %short 2;"
+                                 "%to_shorts = OpTypePointer StorageBuffer %shorts;"
+                                 "%narrows = OpVariable %to_shorts StorageBuffer",
+                      CUT_OFF("%v = OpLoad %shorts %narrows;", "OpStore %narrows %v;")),
+               "OpSConvert %shorts");
+}
+
 Test(merge_return, converts_to_a_storage_only_float_again)
 {
     assert_count(MERGED(STORAGE_ONLY("StorageBuffer16BitAccess", "OpTypeFloat 16"),
@@ -280,6 +290,17 @@ Test(merge_return, declines_a_return_type_that_no_phi_may_have)
                                   "%t = OpLoad %image %texture; if %c { OpReturnValue %t } "
                                   "OpReturnValue %t; OpFunctionEnd;"},
                     "no phi may have its return type");
+}
+
+/* Validators of 2023 accept this shape and current ones do not, so none is asked. */
+Test(merge_return, takes_a_loop_header_that_chooses_between_two_bodies)
+{
+    cli_module input =
+        SNIPPET(.body = "OpBranch %head; %head = OpLabel; OpLoopMerge %done %latch None;"
+                        "OpBranchConditional %c %a %b; %a = OpLabel; OpReturn; %b = OpLabel;"
+                        "OpBranch %latch; %latch = OpLabel; OpBranchConditional %d %head %done;"
+                        "%done = OpLabel; OpReturn");
+    cr_assert(test_count_ops(test_try_passes(input, PASS, NULL).module, SpvOpReturn) == 1);
 }
 
 Test(merge_return, declines_a_shader_that_is_not_structured)
@@ -313,21 +334,17 @@ Test(merge_return, leaves_a_subgroup_operation_in_its_returning_block)
 
 Test(merge_return, keeps_the_rules_of_maximal_reconvergence)
 {
-    const char *mode = "OpEntryPoint GLCompute %main \"main\";"
-                       "OpExecutionMode %main LocalSize 1 1 1;"
-                       "OpExecutionMode %main MaximallyReconvergesKHR";
-    const unsigned quad_all = 5110; /* an opcode of the same release */
-    if (!ir_ops[quad_all].traits)
+    if (!headers_know_reconvergence())
         cr_skip_test("these headers are older than the extension");
     const char *bodies[] = {
         NESTED_RETURN "OpReturn",
         NESTED_RETURN "OpStore %out %y; OpReturn",
-        "if0 %d { OpReturn } do { if1 %c { OpReturn } if2 %d { OpReturn } } "
-        "OpReturn",
+        ("if0 %d { OpReturn } do { if1 %c { OpReturn } if2 %d { OpReturn } } "
+         "OpReturn"),
     };
     for (size_t index = 0; index < 3; index++)
-        MERGED(.capabilities = "OpExtension \"SPV_KHR_maximal_reconvergence\"",
-               .entry_points = mode, .body = bodies[index]);
+        MERGED(.capabilities = RECONVERGENCE_EXTENSION, .entry_points = RECONVERGING_SHADER,
+               .body = bodies[index]);
 }
 
 Test(merge_return, keeps_lines_with_their_instructions)
@@ -337,6 +354,18 @@ Test(merge_return, keeps_lines_with_their_instructions)
                                     "OpLine %file 9 0; OpStore %out %y; OpReturn");
     assert_has(result, "%2 = OpLabel; OpLine %file 3 0; OpSelectionMerge %end0");
     assert_has(result, "OpLine %file 9 0; OpStore %out %y");
+}
+
+Test(merge_return, never_misses_a_phi_behind_a_debug_scope)
+{
+    cli_module input =
+        SNIPPET(OPENCL_DEBUG_INFO, .body = "do { if %c { OpReturn } } "
+                                           "%mark = OpExtInst %void %info DebugScope %scope;"
+                                           "%v = OpPhi %uint %x %latch; OpStore %out %v; OpReturn");
+    test_assert_valid(input);
+    test_optimized optimized = test_try_unverified(input, PASS);
+    cr_assert(optimized.status != WHITTLE_MALFORMED, "%s", optimized.message);
+    test_assert_valid(optimized.module);
 }
 
 static snippet returning_loops(unsigned size)

@@ -52,6 +52,14 @@ Test(pipeline, names_what_is_wrong_with_a_list_and_all_that_is_right)
     cr_assert(passes.count == 1 && strlen(small) == 7);
 }
 
+Test(pipeline, tells_which_lists_need_a_pipelines_values)
+{
+    whittle_passes passes;
+    cr_assert(whittle_parse_passes("specialize", &passes, NULL, 0) &&
+              whittle_passes_specialize(&passes));
+    cr_assert(whittle_parse_passes("O", &passes, NULL, 0) && !whittle_passes_specialize(&passes));
+}
+
 static void log_event(void *user, const whittle_event *event)
 {
     const char **log = user;

@@ -57,6 +57,13 @@ Test(scalar_replacement, keeps_what_is_indexed_out_of_range_copied_or_volatile)
                                   uses[index]));
 }
 
+Test(scalar_replacement, keeps_an_array_that_pointer_arithmetic_walks)
+{
+    KEEPS(PASS, .is_kernel = true, .globals = ARRAY_GLOBALS,
+          .body = "%v = OpVariable %to_array Function;" SET_ONE
+                  "%q = OpPtrAccessChain %local %p %u1; OpStore %q %y; OpReturn");
+}
+
 Test(scalar_replacement, relaxes_only_the_member_that_was_relaxed)
 {
     outcome result =

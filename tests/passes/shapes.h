@@ -31,6 +31,17 @@
 
 #define ARRAY_GLOBALS "%array = OpTypeArray %uint %u4; %to_array = OpTypePointer Function %array;"
 
+#define RECONVERGENCE_EXTENSION "OpExtension \"SPV_KHR_maximal_reconvergence\""
+#define RECONVERGING_SHADER                                                                        \
+    "OpEntryPoint GLCompute %main \"main\";"                                                       \
+    "OpExecutionMode %main MaximallyReconvergesKHR"
+
+static inline bool headers_know_reconvergence(void)
+{
+    const unsigned quad_all = 5110; /* an opcode of the same release */
+    return ir_ops[quad_all].traits != 0;
+}
+
 #define SUBGROUPS "OpCapability GroupNonUniformArithmetic"
 #define BARRIER "OpControlBarrier %u2 %u2 %u0;"
 
