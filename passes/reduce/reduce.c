@@ -17,15 +17,13 @@
 #include <string.h>
 
 enum step_flag {
-    FIRST_ROUND = 1 << 0,
-    LAST_ROUND = 1 << 1,
-    NO_RETRY = 1 << 2,     /* a second try so rarely works that it is not worth a call */
-    FOR_RESULTS = 1 << 3,  /* only while unused values may go */
-    FOR_CODE = 1 << 4,     /* only while they may not */
-    ALL_OR_NONE = 1 << 5,  /* one candidate */
-    ONE_BY_ONE = 1 << 6,   /* few of these work, so start small */
-    KEEPS_VALUES = 1 << 7, /* leave unused values in */
-    UNTIDY = 1 << 8        /* no clean-up at all */
+    LAST_ROUND = 1 << 0,
+    NO_RETRY = 1 << 1,    /* a second try so rarely works that it is not worth a call */
+    FOR_RESULTS = 1 << 2, /* only while unused values may go */
+    FOR_CODE = 1 << 3,    /* only while they may not */
+    PROBE = 1 << 4,       /* one candidate, which leaves unused values in */
+    ONE_BY_ONE = 1 << 5,  /* few of these work, so start small */
+    UNTIDY = 1 << 6       /* no clean-up at all */
 };
 
 typedef struct step {
@@ -35,7 +33,6 @@ typedef struct step {
 
 static const step steps[] = {
     {&reduce_entry_points, 0},
-    {&reduce_writes, FIRST_ROUND | FOR_RESULTS | ALL_OR_NONE | KEEPS_VALUES},
     {&reduce_effects, FOR_RESULTS},
     {&reduce_instructions, FOR_CODE},
     {&reduce_constructs, FOR_RESULTS},
@@ -66,16 +63,10 @@ static const step steps[] = {
     {&reduce_unreferenced_with_constants, LAST_ROUND | UNTIDY},
 };
 
-typedef enum round_kind {
-    FIRST,
-    MIDDLE,
-    LAST
-} round_kind;
-
 typedef struct reducer {
     search *state;
     const reduce_options *options;
-    round_kind round;
+    bool is_last_round;
     unsigned tidying;   /* the clean-ups that the test allows */
     bool is_tidy;       /* they would change nothing in the best module */
     search_keys needed; /* opportunities that the test refused */
@@ -200,7 +191,7 @@ static void sweep(reducer *run, unsigned flags, const uint64_t *keys, size_t cou
         run->state->end = SEARCH_NO_MEMORY;
         return;
     }
-    bool retries = run->round == LAST && !(flags & NO_RETRY);
+    bool retries = run->is_last_round && !(flags & NO_RETRY);
     bool has_retries = false;
     for (size_t item = 0; item < count; item++) {
         bool was_needed = search_has_key(&run->needed, keys[item]);
@@ -211,7 +202,7 @@ static void sweep(reducer *run, unsigned flags, const uint64_t *keys, size_t cou
     search_subject subject = {run, count, make_candidate, is_valid};
     if (run->trial.finder->asks_validator)
         consult_validator(run, &subject, states);
-    if (flags & ALL_OR_NONE) {
+    if (flags & PROBE) {
         search_try_all(run->state, &subject, states);
     } else {
         search_sweep(run->state, &subject, states,
@@ -228,23 +219,22 @@ static void sweep(reducer *run, unsigned flags, const uint64_t *keys, size_t cou
 static bool is_due(const reducer *run, const step *next)
 {
     unsigned barred = run->tidying & REDUCE_TIDY_VALUES ? FOR_CODE : FOR_RESULTS;
-    barred |= (run->round == FIRST ? 0 : FIRST_ROUND) | (run->round == LAST ? 0 : LAST_ROUND);
+    barred |= run->is_last_round ? 0 : LAST_ROUND;
     return !(next->flags & barred) && (run->options->is_valid || !next->finder->asks_validator);
 }
 
 static unsigned tidying_for(const reducer *run, const step *next)
 {
     unsigned tidying = next->flags & UNTIDY ? 0 : run->tidying;
-    if (next->flags & KEEPS_VALUES)
+    if (next->flags & PROBE)
         tidying &= ~(unsigned)REDUCE_TIDY_VALUES;
-    if (run->round == LAST && !(next->flags & NO_RETRY) && !next->finder->keeps_meaning)
+    if (run->is_last_round && !(next->flags & NO_RETRY) && !next->finder->keeps_meaning)
         tidying &= ~(unsigned)(REDUCE_TIDY_VALUES | REDUCE_TIDY_CONSTRUCTS | REDUCE_TIDY_CALLS);
     return tidying;
 }
 
 static void take_step(reducer *run, const step *next)
 {
-    tidy_best(run);
     if (!is_due(run, next) || !begin_sweep(run, next->finder, tidying_for(run, next)))
         return;
     uint64_t accepted = run->state->accepted;
@@ -254,9 +244,21 @@ static void take_step(reducer *run, const step *next)
         sweep(run, next->flags, keys, count);
     free(keys);
     bool has_improved = run->state->accepted != accepted;
-    if (has_improved && (next->flags & KEEPS_VALUES))
+    if (has_improved && (next->flags & PROBE))
         run->tidying &= ~(unsigned)REDUCE_TIDY_VALUES;
-    run->is_tidy = !has_improved || run->trial.tidying == run->tidying;
+    if (has_improved)
+        run->is_tidy = run->trial.tidying == run->tidying;
+}
+
+/* Can all writes go, with the values left in? If the clean-ups are to blame for a no, asks again.
+ */
+static void probe(reducer *run)
+{
+    static const step without_writes = {&reduce_writes, PROBE | FOR_RESULTS};
+    take_step(run, &without_writes);
+    tidy_best(run);
+    if (run->tidying != REDUCE_TIDY_ALL)
+        take_step(run, &without_writes);
 }
 
 void reduce_module(search *state, const reduce_options *options)
@@ -267,13 +269,16 @@ void reduce_module(search *state, const reduce_options *options)
         .tidying = REDUCE_TIDY_ALL,
         .trial = {.options = options},
     };
+    probe(&run);
     while (state->end == SEARCH_GOING) {
         uint64_t accepted = state->accepted;
-        for (size_t at = 0; at < sizeof steps / sizeof *steps && state->end == SEARCH_GOING; at++)
+        for (size_t at = 0; at < sizeof steps / sizeof *steps && state->end == SEARCH_GOING; at++) {
+            tidy_best(&run);
             take_step(&run, &steps[at]);
-        if (state->accepted == accepted && run.round == LAST)
+        }
+        if (state->accepted == accepted && run.is_last_round)
             break;
-        run.round = state->accepted == accepted ? LAST : MIDDLE;
+        run.is_last_round = state->accepted == accepted;
     }
     search_recheck(state);
     free(run.base);

@@ -46,12 +46,6 @@ static void apply(reduce_context *context, ir_inst *label, uint32_t detail)
 {
     (void)detail;
     ir_block *header = label->block;
-    /* Even in dead code, only a loop may have a back edge. */
-    for (uint32_t index = 0; index < header->pred_count; index++) {
-        const ir_block *pred = header->preds[index];
-        if (pred != header && ir_construct_contains(header, pred))
-            ir_rewrite(context->module, ir_terminator(pred), SpvOpUnreachable, NULL, 0);
-    }
     ir_remove(context->module, ir_merge_inst(header));
     ir_set_branch(header, header->merge);
     reduce_note_flow(context, header);
