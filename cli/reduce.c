@@ -177,6 +177,7 @@ static bool check_input(reduction *run)
     if (!run->skips_validation) {
         run->options.is_valid = is_valid;
         run->options.user = run;
+        run->options.validates_all = run->fails_on_invalid;
         if (!validate_input(run))
             return false;
     }

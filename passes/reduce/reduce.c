@@ -18,12 +18,13 @@
 
 enum step_flag {
     LAST_ROUND = 1 << 0,
-    NO_RETRY = 1 << 1,    /* a second try so rarely works that it is not worth a call */
-    FOR_RESULTS = 1 << 2, /* only while unused values may go */
-    FOR_CODE = 1 << 3,    /* only while they may not */
-    PROBE = 1 << 4,       /* one candidate, which leaves unused values in */
-    ONE_BY_ONE = 1 << 5,  /* few of these work, so start small */
-    UNTIDY = 1 << 6       /* no clean-up at all */
+    NO_RETRY = 1 << 1,       /* a second try so rarely works that it is not worth a call */
+    FOR_RESULTS = 1 << 2,    /* only while unused values may go */
+    FOR_CODE = 1 << 3,       /* only while they may not */
+    PROBE = 1 << 4,          /* one candidate, which leaves unused values in */
+    ONE_BY_ONE = 1 << 5,     /* few of these work, so start small */
+    UNTIDY = 1 << 6,         /* no clean-up at all */
+    BEFORE_REMOVALS = 1 << 7 /* the module is still too large to validate without need */
 };
 
 typedef struct step {
@@ -32,7 +33,7 @@ typedef struct step {
 } step;
 
 static const step steps[] = {
-    {&reduce_entry_points, 0},
+    {&reduce_entry_points, BEFORE_REMOVALS},
     {&reduce_effects, FOR_RESULTS},
     {&reduce_instructions, FOR_CODE},
     {&reduce_constructs, FOR_RESULTS},
@@ -74,6 +75,11 @@ typedef struct reducer {
     /* The sweep in progress, whose trials all start from `base`. */
     reduce_trial trial;
     uint32_t *base;
+    bool skips_validator;
+
+    /* The last best that the validator saw, while there is a later one that it has not. */
+    search_candidate checkpoint;
+    bool validates_all;
 
     /* Of the best module when `accepted` was the search's count. */
     uint64_t accepted, best_cost;
@@ -134,8 +140,48 @@ static bool is_valid(void *context, const search_candidate *candidate)
 {
     const reducer *run = context;
     bool is_expected = !run->trial.finder || !run->trial.finder->asks_validator;
-    return !run->options->is_valid ||
+    return !run->options->is_valid || run->skips_validator ||
            run->options->is_valid(run->options->user, candidate, is_expected);
+}
+
+/* ---- Validation in arrears ----
+ *
+ * The validator costs more than all else, and most bytes pass through the sweeps that only remove
+ * instructions. Those do not break typing, and ir_verify checks the rest. So only their outcome is
+ * validated; should that fail, they are undone, and every candidate is validated from then on. */
+
+static void settle_validation(reducer *run)
+{
+    search *state = run->state;
+    if (!run->checkpoint.bytes)
+        return;
+    if (!is_valid(run, &state->best)) {
+        free(state->best.bytes);
+        state->best = run->checkpoint;
+        run->checkpoint.bytes = NULL;
+        state->accepted++;
+        run->validates_all = true;
+        run->is_tidy = false;
+        if (state->judge.improved && !state->judge.improved(state->judge.context, &state->best))
+            state->end = SEARCH_STOPPED;
+    }
+    free(run->checkpoint.bytes);
+    run->checkpoint.bytes = NULL;
+}
+
+static bool may_skip_validator(const reducer *run, const reduce_finder *finder)
+{
+    return run->options->is_valid && !run->validates_all && finder->apply == reduce_remove &&
+           !finder->asks_validator;
+}
+
+/* After a sweep that has improved on its base. */
+static void note_unvalidated(reducer *run)
+{
+    if (run->checkpoint.bytes)
+        return;
+    run->checkpoint = (search_candidate){run->base, run->trial.word_count * sizeof(uint32_t), 0};
+    run->base = NULL;
 }
 
 /* ---- Clean-ups ---- */
@@ -153,7 +199,10 @@ static search_offer make_tidy_candidate(void *context, uint8_t *states, search_c
 /* Applies the clean-ups by themselves, and stops using those that the test refuses. */
 static void tidy_best(reducer *run)
 {
-    if (run->is_tidy || !begin_sweep(run, NULL, 0))
+    if (run->is_tidy)
+        return;
+    settle_validation(run);
+    if (!begin_sweep(run, NULL, 0))
         return;
     uint8_t states[REDUCE_TIDYING_COUNT];
     for (unsigned index = 0; index < REDUCE_TIDYING_COUNT; index++)
@@ -235,19 +284,28 @@ static unsigned tidying_for(const reducer *run, const step *next)
 
 static void take_step(reducer *run, const step *next)
 {
-    if (!is_due(run, next) || !begin_sweep(run, next->finder, tidying_for(run, next)))
+    if (!is_due(run, next))
+        return;
+    bool skips_validator = may_skip_validator(run, next->finder);
+    if (!skips_validator && !(next->flags & BEFORE_REMOVALS))
+        settle_validation(run);
+    if (!begin_sweep(run, next->finder, tidying_for(run, next)))
         return;
     uint64_t accepted = run->state->accepted;
     size_t count;
     uint64_t *keys = reduce_list(&run->trial, &count);
+    run->skips_validator = skips_validator;
     if (keys)
         sweep(run, next->flags, keys, count);
+    run->skips_validator = false;
     free(keys);
-    bool has_improved = run->state->accepted != accepted;
-    if (has_improved && (next->flags & PROBE))
+    if (run->state->accepted == accepted)
+        return;
+    if (skips_validator)
+        note_unvalidated(run);
+    if (next->flags & PROBE)
         run->tidying &= ~(unsigned)REDUCE_TIDY_VALUES;
-    if (has_improved)
-        run->is_tidy = run->trial.tidying == run->tidying;
+    run->is_tidy = run->trial.tidying == run->tidying;
 }
 
 /* Can all writes go, with the values left in? If the clean-ups are to blame for a no, asks again.
@@ -268,6 +326,7 @@ void reduce_module(search *state, const reduce_options *options)
         .options = options,
         .tidying = REDUCE_TIDY_ALL,
         .trial = {.options = options},
+        .validates_all = options->validates_all,
     };
     probe(&run);
     while (state->end == SEARCH_GOING) {
@@ -276,10 +335,12 @@ void reduce_module(search *state, const reduce_options *options)
             tidy_best(&run);
             take_step(&run, &steps[at]);
         }
+        settle_validation(&run);
         if (state->accepted == accepted && run.is_last_round)
             break;
         run.is_last_round = state->accepted == accepted;
     }
+    settle_validation(&run);
     search_recheck(state);
     free(run.base);
     free(run.needed.slots);

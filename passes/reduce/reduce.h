@@ -12,10 +12,12 @@ typedef struct reduce_options {
     bool keep_defined;        /* add no undefined behaviour; see defined.c */
     const whittle_specialization *specialization; /* the values to freeze; NULL for the defaults */
 
-    /* Judges each candidate before it is tested. NULL leaves out the moves that only it can judge.
-     * `is_expected` is false for those; with any other move, a refusal is a fault of ours. */
+    /* Judges candidates before they are tested, or the outcome of a run of plain removals. NULL
+     * leaves out the moves that only it can judge. `is_expected` is false for those; with any other
+     * move, a refusal is a fault of ours. */
     bool (*is_valid)(void *user, const search_candidate *candidate, bool is_expected);
     void *user;
+    bool validates_all; /* each plain removal too */
 } reduce_options;
 
 /* Whether the reducer can work on the module with these options; else `message` says why not. */

@@ -1,28 +1,11 @@
 /* --keep-defined: what a hazard rests on stays, and everything else may go. */
-#include "finders.h"
+#include "whole.h"
+
+#include "tests/generator/generator.h"
 
 #include <criterion/criterion.h>
 
 static const reduce_options defined = {.keep_defined = true};
-
-static size_t first_with_op(void *context, const search_candidate *candidates, size_t count)
-{
-    cli_module module = {candidates->bytes, candidates->size / sizeof(uint32_t)};
-    test_assert_valid(module);
-    cr_assert_eq(test_count_ops(module, SpvOpUndef), 0);
-    return test_count_ops(module, *(const SpvOp *)context) ? 0 : count;
-}
-
-static cli_module reduce_keeping(SpvOp op, cli_module module, const reduce_options *options)
-{
-    search state = {.judge = {&op, 1, first_with_op, NULL}};
-    search_start(&state, module.words, module.word_count * sizeof(uint32_t));
-    reduce_module(&state, options);
-    cli_module result = {test_keep(state.best.bytes), state.best.size / sizeof(uint32_t)};
-    state.best.bytes = NULL;
-    search_free(&state);
-    return result;
-}
 
 /* Values that no optimization can know. */
 #define UNKNOWNS "%n = OpSpecConstant %int 3 %mask = OpConstant %int 7"
@@ -118,4 +101,19 @@ Test(defined, so_does_an_output)
         apply_all(module, &reduce_writes, &defined, 0).module,
         test_assemble(OUTPUT_SHADER(
             "%null = OpConstantNull %int %out = OpVariable %output Output %null", "")));
+}
+
+Test(defined, generated_programs_shrink_and_gain_no_undefined_value)
+{
+    size_t before = 0, after = 0;
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        generator_program program = generator_generate(
+            &(generator_options){.seed = seed, .form = GENERATOR_MEMORY, .bytes = 5000});
+        cli_module module = {test_keep(program.words), program.word_count};
+        cli_module result = reduce_keeping(SpvOpStore, module, &defined);
+        cr_assert_eq(test_count_ops(result, SpvOpUndef), 0);
+        before += module.word_count;
+        after += result.word_count;
+    }
+    cr_assert_lt(after, before / 2);
 }
