@@ -12,9 +12,6 @@
     "Unroll"                                                                                       \
     " { " body " } "
 
-/* Trying a loop out may leave constants behind, so the module need not stay as it is. */
-#define KEEPS_LOOP(...) assert_count(snippet_apply(PASS, (snippet){__VA_ARGS__}), SpvOpLoopMerge, 1)
-
 Test(loop_unroll, unrolls_what_gets_smaller)
 {
     outcome result = CHANGES(PASS, .body = "for %entry %u3 { " WRITE("%i") " } OpReturn");
@@ -26,7 +23,7 @@ Test(loop_unroll, unrolls_what_gets_smaller)
 Test(loop_unroll, grows_only_on_request)
 {
     const char *large = "%ten = OpConstant %uint 10";
-    KEEPS_LOOP(.globals = large, .body = "for %entry %ten { " WRITE("%i") " } OpReturn");
+    KEEPS(PASS, .globals = large, .body = "for %entry %ten { " WRITE("%i") " } OpReturn");
     assert_count(CHANGES(PASS, .globals = large, .body = HINTED("%ten", WRITE("%i")) "OpReturn"),
                  SpvOpStore, 10);
     KEEPS(PASS, .body = "for %entry %u1 DontUnroll {} OpReturn");
@@ -34,10 +31,10 @@ Test(loop_unroll, grows_only_on_request)
 
 Test(loop_unroll, caps_trips_and_growth)
 {
-    KEEPS_LOOP(.globals = "%many = OpConstant %uint 100000",
-               .body = HINTED("%many", "") "OpReturn");
-    KEEPS_LOOP(.globals = "%many = OpConstant %uint 250",
-               .body = HINTED("%many", WRITE("%i")) "OpReturn");
+    KEEPS(PASS, .globals = "%many = OpConstant %uint 100000",
+          .body = HINTED("%many", "") "OpReturn");
+    KEEPS(PASS, .globals = "%many = OpConstant %uint 250",
+          .body = HINTED("%many", WRITE("%i")) "OpReturn");
 }
 
 Test(loop_unroll, never_assumes_a_default)
