@@ -110,10 +110,10 @@ static int parse_arguments(reduction *run, int argc, char **argv)
     }
     if (run->shows_version)
         return CLI_DONE;
-    if (optind == argc)
-        return cli_usage_error("the input is missing");
-    if (!run->tester.output_path)
-        return cli_usage_error("the output is missing: -o OUT");
+    if (optind == argc || !run->tester.output_path) {
+        cli_usage_error(optind == argc ? "the input is missing" : "the output is missing: -o OUT");
+        return CLI_USAGE;
+    }
     run->tester.input_path = argv[optind];
     if (!cli_take_test_command(&run->tester.options, argv + optind + 1))
         return CLI_USAGE;

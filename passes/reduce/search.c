@@ -266,11 +266,11 @@ static bool sweep_from(search *state, const search_subject *subject, uint8_t *st
     sweep run = {
         .state = state,
         .subject = subject,
-        .states = states,
         .at = start,
         .candidates = allocate(state, jobs, sizeof(search_candidate)),
         .outlooks = allocate(state, jobs, sizeof(outlook)),
     };
+    run.states = states;
     uint8_t *hoped_states = allocate(state, jobs * subject->count, 1);
     if (run.candidates && run.outlooks && hoped_states) {
         for (size_t index = 0; index < jobs; index++)

@@ -18,6 +18,7 @@ typedef struct puzzle {
     search search;
 } puzzle;
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the search gives the signature
 static search_offer make(void *context, uint8_t *states, search_candidate *candidate)
 {
     (void)context;
