@@ -118,11 +118,11 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
         return cli_usage_error("%s would be overwritten", request->read_log);
     if (request->log && strcmp(request->log, request->output) == 0)
         return cli_usage_error("the variant and its log need a file each");
-    if (job == GENERATE || job == REPLAY)
-        return rest[0] || request->test.kind
-                   ? cli_usage_error("there is one input, and a test goes with --shrink or --seeds")
-                   : CLI_DONE;
-    if (job == CAMPAIGN && !request->test.kind && !rest[0])
+    const cli_builtin_options *builtin = &request->test.builtin;
+    bool names_test = rest[0] || builtin->crash || builtin->differs || builtin->app;
+    if (names_test && (job == GENERATE || job == REPLAY))
+        return cli_usage_error("there is one input, and a test goes with --shrink or --seeds");
+    if (!names_test && job != SHRINK)
         return CLI_DONE;
     return cli_take_test_command(&request->test, rest) ? CLI_DONE : CLI_USAGE;
 }
@@ -220,7 +220,8 @@ static int shrink(const fuzz_request *request, const fuzz_input *input, fuzz_var
         status = cli_tester_summarize(&tester, &state, result);
         if (!variant->log.count)
             cli_note("%s is interesting as it is; `whittle reduce` makes it smaller", input->path);
-        if (!cli_fuzz_save(input, variant, request->output, log_path))
+        if (!cli_fuzz_save(input, variant, request->output, log_path) ||
+            !cli_fuzz_report(input, &tester, variant, request->output))
             status = CLI_FAILED;
         free(result);
         search_free(&state);
@@ -291,7 +292,8 @@ const cli_command cli_command_fuzz = {
     .help = "A variant computes what its shader does, so a driver that crashes on it or gives\n"
             "another result has a bug. Its log lists the transformations that made it. A\n"
             "variant is interesting if `TEST... FILE` exits 0, or by a built-in test. TEST\n"
-            "finds the path of the shader itself in $WHITTLE_ORIGINAL.\n\n"
+            "finds the path of the shader itself in $WHITTLE_ORIGINAL, and --differs compares\n"
+            "the variant with that shader.\n\n"
             "Jobs:\n"
             "  --seed N              Write a variant, and its log.\n"
             "  --replay LOG          Write the variant that a log describes.\n"
@@ -299,7 +301,8 @@ const cli_command cli_command_fuzz = {
             "                        records as possible, and its log.\n"
             "  --seeds FIRST..LAST   A campaign: test a variant of each shader under each\n"
             "                        seed, and shrink and group the interesting ones. Takes a\n"
-            "                        capture or one shader. Exits 1 if it finds any.\n\n"
+            "                        capture or one shader. The default tests are --crash and\n"
+            "                        --differs. Exits 1 if it finds any.\n\n"
             "Options:\n"
             "  -o, --output OUT      A binary, or assembly if it ends in .spvasm.\n"
             "  --log FILE            Where the log goes. By default OUT.log.\n"

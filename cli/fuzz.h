@@ -39,6 +39,10 @@ bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const c
 /* For variants of the input, whose path a test finds in its environment; yet to be opened. */
 cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input);
 
+/* Writes what a built-in test puts beside a saved variant, for a bug report. */
+bool cli_fuzz_report(const fuzz_input *input, cli_tester *tester, const fuzz_variant *variant,
+                     const char *path);
+
 /* Replaces an interesting variant with one from as few of its records as the test allows; or with
  * the best so far, if the search is stopped. The caller frees the search. */
 search cli_fuzz_shrink(const fuzz_input *input, cli_tester *tester, fuzz_variant *variant);

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <vulkan/vulkan_core.h>
 
 enum {
     MAX_GROUP_NAME = 200, /* within what file systems allow */
@@ -48,14 +49,16 @@ static char *name_group(const cli_test_kind *test, const fuzz_log *log)
     return cli_format("%s/%s", is_built_in ? test->name + 2 : "test", *kinds ? kinds : "unchanged");
 }
 
+/* `tester` is NULL if the finding did not repeat. */
 static bool save_finding(campaign *run, const char *group, const fuzz_input *input, uint64_t seed,
-                         const fuzz_variant *variant)
+                         cli_tester *tester, const fuzz_variant *variant)
 {
     char *folder = cli_format("%s/%s", run->request->output, group);
     char *path =
         cli_format("%s/" CAPTURE_HASH "-%" PRIu64 ".spv", folder, variant->log.input_hash, seed);
     char *log_path = cli_format("%s.log", path);
-    bool saved = cli_make_folder(folder) && cli_fuzz_save(input, variant, path, log_path);
+    bool saved = cli_make_folder(folder) && cli_fuzz_save(input, variant, path, log_path) &&
+                 (!tester || cli_fuzz_report(input, tester, variant, path));
     if (saved) {
         cli_progress_end();
         printf("%s\n", path);
@@ -88,7 +91,8 @@ static bool pursue(campaign *run, const cli_test_options *test, const fuzz_input
         group = state.end == SEARCH_FLAKY ? NULL : name_group(test->kind, &variant->log);
         search_free(&state);
     }
-    goes_on &= save_finding(run, group ? group : "flaky", input, seed, variant);
+    goes_on &=
+        save_finding(run, group ? group : "flaky", input, seed, group ? &tester : NULL, variant);
     free(group);
     free(name);
     cli_tester_close(&tester);
@@ -136,63 +140,83 @@ static size_t try_seeds(campaign *run, cli_tester *tester, const fuzz_input *inp
     return done;
 }
 
-static void try_shader(campaign *run, cli_test_options test, const fuzz_input *input)
+static bool original_is_sound(campaign *run, cli_tester *tester, const fuzz_input *input)
 {
-    test.timeout = test.timeout > 0 ? test.timeout : DEFAULT_TIMEOUT;
-    cli_tester tester = cli_fuzz_tester(test, input);
-    if (!cli_tester_open(&tester)) {
-        run->skipped++;
-        return;
-    }
     search_candidate original = candidate_of(input->module);
-    size_t verdict = cli_tester_search(&tester).judge.first_interesting(&tester, &original, 1);
-    run->failed |= verdict == SEARCH_STOP;
-    if (verdict == 0) {
+    size_t found = cli_tester_search(tester).judge.first_interesting(tester, &original, 1);
+    run->failed |= found == SEARCH_STOP;
+    if (found == 0) {
         cli_note("%s is skipped: it is interesting as it is, which is a job for `whittle reduce`",
                  input->path);
         run->skipped++;
     }
-    for (uint64_t seed = run->request->options.seed; verdict == 1;) {
-        size_t done = try_seeds(run, &tester, input, seed);
-        if (!done || done > run->request->last_seed - seed)
-            break;
-        seed += done;
-    }
-    cli_tester_close(&tester);
+    return found == 1;
 }
 
-static void try_input(campaign *run, fuzz_input input)
+static void try_test(campaign *run, const cli_test_kind *kind, const fuzz_input *input)
 {
+    cli_test_options test = run->request->test;
+    test.kind = kind;
+    test.timeout = test.timeout > 0 ? test.timeout : DEFAULT_TIMEOUT;
+    uint64_t seed = run->request->options.seed;
+    /* After a finding, a new tester is open to other failures again. */
+    for (bool goes_on = !run->failed; goes_on;) {
+        cli_tester tester = cli_fuzz_tester(test, input);
+        if (!cli_tester_open(&tester)) {
+            run->failed |= cli_interrupted();
+            run->skipped++;
+            return;
+        }
+        goes_on = seed != run->request->options.seed || original_is_sound(run, &tester, input);
+        for (uint64_t findings = run->findings; goes_on && findings == run->findings;) {
+            size_t done = try_seeds(run, &tester, input, seed);
+            goes_on = done && done <= run->request->last_seed - seed;
+            seed += done;
+        }
+        cli_tester_close(&tester);
+    }
+}
+
+static void try_input(campaign *run, fuzz_input input, bool may_be_compute)
+{
+    const cli_test_kind *given = run->request->test.kind;
     run->shaders++;
-    if (cli_fuzz_open_input(&input))
-        try_shader(run, run->request->test, &input);
-    else
-        run->failed = true;
+    run->failed |= !cli_fuzz_open_input(&input);
+    if (given != &cli_test_differs)
+        try_test(run, given ? given : &cli_test_crash, &input);
+    if ((!given || given == &cli_test_differs) && may_be_compute)
+        try_test(run, &cli_test_differs, &input);
     free(input.module.words);
+}
+
+/* `user` is a pipeline that uses it. */
+static void try_code(campaign *run, const capture_index *index, size_t code,
+                     const recorded_pipeline *user)
+{
+    char *path = cli_format("%s/" CAPTURE_HASH ".spv", index->folder, index->codes[code].original);
+    fuzz_input input = {.path = path,
+                        .target = capture_target(json_array_get(index->devices, user->device))};
+    char *error = NULL;
+    if (capture_load_code(index, code, &input.module, &error)) {
+        try_input(run, input,
+                  user->stage_count == 1 && user->stages[0].stage == VK_SHADER_STAGE_COMPUTE_BIT);
+    } else {
+        cli_note("%s", error);
+        run->skipped++;
+    }
+    free(error);
+    free(path);
 }
 
 static void try_capture(campaign *run, const capture_index *index)
 {
     for (size_t code = 0; code < index->code_count && !run->failed; code++) {
-        size_t count = 0;
-        size_t *pipelines =
-            index->codes[code].parent == code ? capture_pipelines_of(index, code, &count) : NULL;
-        if (count) {
-            char *path =
-                cli_format("%s/" CAPTURE_HASH ".spv", index->folder, index->codes[code].original);
-            size_t device = index->pipelines[pipelines[0]].device;
-            fuzz_input input = {.path = path,
-                                .target = capture_target(json_array_get(index->devices, device))};
-            char *error = NULL;
-            if (capture_load_code(index, code, &input.module, &error)) {
-                try_input(run, input);
-            } else {
-                cli_note("%s", error);
-                run->skipped++;
-            }
-            free(error);
-            free(path);
-        }
+        if (index->codes[code].parent != code)
+            continue;
+        size_t count;
+        size_t *pipelines = capture_pipelines_of(index, code, &count);
+        if (count)
+            try_code(run, index, code, &index->pipelines[pipelines[0]]);
         free(pipelines);
     }
 }
@@ -204,7 +228,7 @@ static int summarize(const campaign *run, double seconds)
     cli_progress_end();
     json_object_foreach(run->groups, group, count)
         cli_note("%5" JSON_INTEGER_FORMAT "  %s", json_integer_value(count), group);
-    cli_note("%s%" PRIu64 " findings in %zu groups, from %" PRIu64 " variants of %" PRIu64
+    cli_note("%s%" PRIu64 " findings in %zu groups, from %" PRIu64 " tests of variants of %" PRIu64
              " shaders (%" PRIu64 " skipped), %.1f s",
              run->failed ? "stopped early: " : "", run->findings, json_object_size(run->groups),
              run->variants, run->shaders, run->skipped, seconds);
@@ -213,8 +237,6 @@ static int summarize(const campaign *run, double seconds)
 
 int cli_fuzz_campaign(const fuzz_request *request)
 {
-    if (!request->test.kind)
-        return cli_usage_error("a campaign needs a test");
     bool is_capture = cli_is_folder(request->input);
     capture_index *index = is_capture ? capture_open(request->input) : NULL;
     if (is_capture && !index)
@@ -226,7 +248,7 @@ int cli_fuzz_campaign(const fuzz_request *request)
         try_capture(&run, index);
         capture_close(index);
     } else if (!run.failed) {
-        try_input(&run, (fuzz_input){.path = request->input, .target = request->target});
+        try_input(&run, (fuzz_input){.path = request->input, .target = request->target}, true);
     }
     int status = summarize(&run, cli_seconds() - started);
     json_decref(run.groups);

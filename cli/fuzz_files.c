@@ -57,5 +57,16 @@ bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const c
 cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input)
 {
     setenv("WHITTLE_ORIGINAL", input->path, 1);
-    return (cli_tester){.options = options, .input_path = input->path, .target = input->target};
+    return (cli_tester){.options = options,
+                        .input_path = input->path,
+                        .target = input->target,
+                        .compares_with_input = true};
+}
+
+bool cli_fuzz_report(const fuzz_input *input, cli_tester *tester, const fuzz_variant *variant,
+                     const char *path)
+{
+    cli_module module = cli_fuzz_module(input, variant);
+    const cli_test_kind *kind = tester->options.kind;
+    return !kind->finish || strcmp(path, "-") == 0 || kind->finish(tester, &module, path);
 }

@@ -111,7 +111,7 @@ Test(tool, a_campaign_can_be_split_by_seeds)
     write_input();
 #define CAMPAIGN(...) test_tool("fuzz", "in.spv", "--count=6", __VA_ARGS__, "--", HAS_MODULUS)
     const char *whole =
-        expect(1, CAMPAIGN("-o", "found", "--seeds=1..6", "-j2"), "from 6 variants").output;
+        expect(1, CAMPAIGN("-o", "found", "--seeds=1..6", "-j2"), "from 6 tests").output;
     const char *first = CAMPAIGN("-o", "found", "--seeds=1..3").output;
     const char *second = CAMPAIGN("-o", "found", "--seeds=4..6").output;
     cr_assert_str_eq(whole, test_format("%s%s", first, second));

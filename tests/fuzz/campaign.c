@@ -1,0 +1,72 @@
+/* Campaigns over a capture find the bugs that are planted in the faulty driver. */
+#include "tests/repro/story.h"
+
+#include <string.h>
+
+/* No shader of the capture has either instruction, so only a variant can meet the bug. */
+#define CRASHES_ON_SWITCH FAULTY("FAULTY_OPCODE=251", "FAULTY_ACTION=crash")
+#define DIVIDES_FOR_MODULUS                                                                        \
+    FAULTY("FAULTY_OPCODE=137", "FAULTY_ACTION=miscompile", "FAULTY_BECOMES=134")
+
+static void capture_program(void)
+{
+    cli_process run = test_tool("run", "--passes", "none", "--capture", "capture", "--", PROGRAM,
+                                shader_path(SHADER("filter.comp")));
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+}
+
+/* Checks each finding, and returns their list. */
+static const char *find(const char *const *driver, const char *group)
+{
+    capture_program();
+    cli_process run = test_run_tool(LIST("fuzz", "capture", "--seeds=1..2", "-o", "found"), driver);
+    cr_assert(run.status == 1 && *run.output, "%s", run.errors);
+    for (const char *line = run.output; *line; line = strchr(line, '\n') + 1) {
+        const char *path = test_format("%.*s", (int)strcspn(line, "\n"), line);
+        test_assert_contains(path, group);
+        const char *log = test_read_file(test_path(test_format("%s.log", path)), NULL);
+        cr_assert_leq(count_of(log, "\n"), 1 + 5, "%s", log);
+        cr_assert(test_exists(test_path(test_format("%s.capture/report.txt", path))));
+    }
+    return run.output;
+}
+
+Test(campaign, finds_a_crash)
+{
+    const char *findings = find(CRASHES_ON_SWITCH, "found/crash/");
+    const char *reproducer = test_format("%.*s.capture", (int)strcspn(findings, "\n"), findings);
+    test_assert_contains(test_run_tool(LIST("replay", reproducer), CRASHES_ON_SWITCH).output,
+                         "crashed");
+}
+
+Test(campaign, finds_a_wrong_result)
+{
+    test_assert_contains(find(DIVIDES_FOR_MODULUS, "found/differs/"), "obscure-constant");
+}
+
+Test(campaign, finds_nothing_on_a_sound_driver)
+{
+    capture_program();
+    cli_process run = test_tool("fuzz", "capture", "--seeds=1..2", "-o", "found");
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    test_assert_contains(run.errors, "0 findings in 0 groups, from 4 tests");
+}
+
+Test(campaign, the_log_of_a_crashed_program_shrinks)
+{
+    const char *shader = SHADER("filter.comp");
+    const char *const *driver = FAULTY("FAULTY_OPCODE=137", "FAULTY_ACTION=crash");
+    cli_process run = test_run_tool(
+        LIST("run", "--fuzz", "1", "--capture", "capture", "--", PROGRAM, shader_path(shader)),
+        driver);
+    cr_assert_neq(run.status, 0);
+    const char *variant = json_string_value(json_at(records_of("capture", "rewrite"), "0/variant"));
+    const char *stem = test_format("capture/%s", shader_hash(shader));
+    run = test_run_tool(LIST("fuzz", test_format("%s.spv", stem), "--shrink",
+                             test_format("%s.%s.log", stem, variant), "-o", "small.spv", "--crash"),
+                        driver);
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    const char *log = test_read_file(test_path("small.spv.log"), NULL);
+    cr_assert_leq(count_of(log, "\n"), 1 + 5, "%s", log);
+    test_assert_contains(log, "obscure-constant");
+}
