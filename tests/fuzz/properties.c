@@ -77,6 +77,9 @@ static uint64_t check_variant(const specimen *tested, uint64_t seed)
         check_replay(tested, &variant);
         check_edited_log(tested, &variant.log, true, seed);
         check_edited_log(tested, &variant.log, false, seed);
+        specimen fuzzed = {test_format("%s, seed %" PRIu64, tested->path, seed),
+                           module_of(&variant), tested->target};
+        check_passes(&fuzzed, "O");
         for (size_t index = 0; index < variant.log.count; index++)
             kinds |= UINT64_C(1) << variant.log.records[index].kind;
     }
