@@ -118,6 +118,7 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
         return cli_usage_error("%s would be overwritten", request->read_log);
     if (request->log && strcmp(request->log, request->output) == 0)
         return cli_usage_error("the variant and its log need a file each");
+    request->test.command = rest;
     const cli_builtin_options *builtin = &request->test.builtin;
     bool names_test = rest[0] || builtin->crash || builtin->differs || builtin->app;
     if (names_test && (job == GENERATE || job == REPLAY))
