@@ -45,12 +45,12 @@ find_conda() {
     type -P micromamba || type -P mamba || type -P conda
 }
 
-# install_conda_packages PREFIX NAME=VERSION...: does nothing if the prefix has them all.
+# install_conda_packages PREFIX NAME=VERSION[=BUILD]...: does nothing if the prefix has them all.
 install_conda_packages() {
     local folder=$1 package action=create complete=true
     shift
     for package; do
-        compgen -G "$folder/conda-meta/${package/=/-}-*.json" >/dev/null || complete=false
+        compgen -G "$folder/conda-meta/${package//=/-}[-.]*json" >/dev/null || complete=false
     done
     "$complete" && return
     [ ! -d "$folder/conda-meta" ] || action=install

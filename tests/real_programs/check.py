@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import struct
 import subprocess
@@ -12,14 +11,16 @@ import time
 from pathlib import Path
 from typing import Any
 
-from clients import CLIENTS, INPUTS, CheckFailed, Client, Session, prefix_of, require
+import timing
+from clients import CLIENTS, INPUTS, SHARED, Client, prefix_of
+from session import CURRENT, DEBIAN, DRIVERS, LAYER, CheckFailed, Driver, Session, require
+from trial import Trial
 
-LAYER = "VK_LAYER_WHITTLE_optimizer"
 VALIDATION = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
 Record = dict[str, Any]
 
 
-def install(client: Client) -> None:
+def install(client: Client, drivers: list[Driver]) -> None:
     def call(*arguments: object) -> None:
         common = INPUTS.parents[1] / "scripts/common.sh"
         script = ["bash", "-ec", '. "$0"; "$@"', str(common)]
@@ -27,22 +28,8 @@ def install(client: Client) -> None:
 
     if client.conda:
         call("install_conda_packages", prefix_of(client.conda), client.conda)
-    if client.debian:
-        call("install_packages", *client.debian.split())
-
-
-def use_driver(options: argparse.Namespace) -> None:
-    """From here on, programs see the toolchain's loader and lavapipe, and nothing of the user's."""
-    for name in [name for name in os.environ if name.startswith(("VK_", "WAYLAND_"))]:
-        del os.environ[name]
-    layers = "share/vulkan/explicit_layer.d"
-    os.environ.update(
-        LD_LIBRARY_PATH=str(options.toolchain / "lib"),
-        VK_DRIVER_FILES=str(next(options.toolchain.glob("share/vulkan/icd.d/lvp_icd*.json"))),
-        VK_LAYER_PATH=f"{options.build / layers}:{options.toolchain / layers}",
-        VK_LOADER_LAYERS_DISABLE="~implicit~",
-        MESA_SHADER_CACHE_DISABLE="true",
-    )
+    packages = " ".join([client.debian, *(driver.debian for driver in drivers)]).split()
+    call("install_packages", *packages, *(DEBIAN.debian.split() if client.prepare else []))
 
 
 def records(capture: Path, kind: str) -> list[Record]:
@@ -62,50 +49,34 @@ def messages(printed: str) -> set[str]:
 
 
 class Check:
-    def __init__(self, client: Client, options: argparse.Namespace, folder: Path) -> None:
-        self.client = client
-        self.options = options
-        self.folder = folder
-        self.capture = folder / "capture"
-        self.tool = options.build / "bin/whittle"
-
-    def session(self, name: str, variables: dict[str, str]) -> Session:
-        """Its caches are empty, so every shader is compiled."""
-        folder = self.folder / name
-        folder.mkdir(parents=True)
-        own = {"XDG_CACHE_HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
-        return Session(folder, {**os.environ, **self.client.environment, **own, **variables})
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.client = trial.client
+        self.session = trial.session
+        self.capture = trial.place("capture")
+        self.dumps = trial.place("dumps")
+        self.tool = trial.options.build / "bin/whittle"
 
     def layer(self, capture: Path) -> dict[str, str]:
-        settings = {
-            "VK_WHITTLE_" + key.upper().replace("-", "_"): value
-            for key, _, value in (setting.partition("=") for setting in self.options.set)
-        }
+        settings = self.trial.settings()
         return {**settings, "VK_INSTANCE_LAYERS": LAYER, "VK_WHITTLE_CAPTURE": str(capture)}
 
     def compare_outputs(self) -> str:
-        dumps = self.folder / "dumps"
-        dumps.mkdir(parents=True)
-        expected = self.client.run(self.session("bare", {"MESA_SPIRV_DUMP_PATH": str(dumps)}))
+        self.dumps.mkdir(parents=True)
+        expected = self.client.run(self.session("bare", {"MESA_SPIRV_DUMP_PATH": str(self.dumps)}))
         layered = self.session("layer", self.layer(self.capture))
         actual = self.client.run(layered)
-        warnings = re.findall(r"whittle: warning: .{1,200}", layered.printed)
-        require(not warnings, "\n".join(warnings[:5]))
-        if actual == expected:
-            return "identical"
-        require(len(actual) == len(expected), "the outputs differ in size")
-        difference = max(abs(left - right) for left, right in zip(actual, expected))
-        require(difference <= self.options.tolerance, f"the outputs differ by up to {difference}")
-        return f"within {difference}"
+        return self.trial.compare(expected, actual, layered.printed)
 
     def check_capture(self) -> str:
-        """The driver's own dumps, made without the layer, say which shaders there are."""
+        """The current lavapipe's own dumps, made without the layer, say which shaders there are."""
         require(self.capture.is_dir(), "the layer did not run")
         listing = self.session("list", {}).run(self.tool, "list", self.capture, "--json")
         shaders = json.loads(listing)
         stored = {row["hash"]: (self.capture / row["file"]).read_bytes() for row in shaders}
-        dumped = {path.read_bytes() for path in (self.folder / "dumps").iterdir()}
-        require(dumped, "the driver dumped no shader")
+        dumped = {path.read_bytes() for path in self.dumps.iterdir()}
+        require(dumped or self.trial.driver != CURRENT, "the driver dumped no shader")
+        require(stored, "no shader was captured")
         missing = dumped - set(stored.values())
         require(not missing, f"{len(missing)} of {len(dumped)} shaders were not captured")
         for row in shaders:
@@ -146,7 +117,7 @@ class Check:
 
         The rest is capture, and the driver's creation of modules.
         """
-        capture = self.folder / "measured"
+        capture = self.trial.place("measured")
         replay = self.session("measure", self.layer(capture))
         printed = replay.run(self.tool, "replay", self.capture, "--original", "--json")
         rows = [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
@@ -156,18 +127,41 @@ class Check:
         rest = above - below
         return f"capture at most {rest / 1e6:.2f} of {above / 1e6:.0f} ms, {rest / below:.2%}"
 
-    def run(self) -> bool:
+    def run(self) -> str:
         start = time.monotonic()
-        try:
-            findings = [self.compare_outputs(), self.check_capture(), self.check_replay()]
-            if self.options.measure:
-                findings.append(self.measure_capture())
-        except CheckFailed as failure:
-            print(f"{self.client.name}: FAILED: {failure}", flush=True)
-            return False
+        findings = [self.compare_outputs(), self.check_capture(), self.check_replay()]
+        if self.trial.options.measure:
+            findings.append(self.measure_capture())
         seconds = time.monotonic() - start
-        print(f"{self.client.name}: {'; '.join(findings)} ({seconds:.0f} s)", flush=True)
-        return True
+        name = f"{self.client.name} on {self.trial.driver.name}"
+        return f"{name}: {'; '.join(findings)} ({seconds:.0f} s)"
+
+
+def passes(trial: Trial) -> bool:
+    client, prepared = trial.client, trial.folder / "prepared"
+    try:
+        if client.prepare and not prepared.exists():
+            variables = {**DEBIAN.variables(trial.options), **client.environment}
+            client.prepare(Session(prepared, variables))
+        print(timing.time_client(trial) if trial.options.time else Check(trial).run(), flush=True)
+    except CheckFailed as failure:
+        print(f"{client.name} on {trial.driver.name}: FAILED: {failure}", flush=True)
+        return False
+    return True
+
+
+def drivers_for(client: Client, options: argparse.Namespace) -> list[Driver]:
+    """Says so if there are none."""
+    if client.shared and not (SHARED / client.shared).exists():
+        print(f"{client.name}: skipped, for want of {SHARED / client.shared}", file=sys.stderr)
+        return []
+    if not options.driver:
+        return [client.drivers[0]]
+    drivers = [driver for driver in client.drivers if {driver.name, "all"} & set(options.driver)]
+    if not drivers:
+        names = " and ".join(driver.name for driver in client.drivers)
+        print(f"{client.name}: skipped, since it runs only on {names}", file=sys.stderr)
+    return drivers
 
 
 def parse_options() -> argparse.Namespace:
@@ -181,10 +175,16 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--tolerance", type=int, default=0)
     parser.add_argument("--keep", type=lambda text: Path(text).resolve())
     parser.add_argument("--measure", action="store_true")
+    parser.add_argument("--time", type=int, default=0)
+    parser.add_argument(
+        "--driver", action="append", choices=[*(driver.name for driver in DRIVERS), "all"]
+    )
     parser.set_defaults(set=[])
     options = parser.parse_intermixed_args()
     if not set(options.clients) <= {*names, "all"}:
         parser.error(f"the clients are {', '.join(names)} and all")
+    if options.time < 0:
+        parser.error("--time takes a number of rounds")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists already")
     return options
@@ -194,13 +194,20 @@ def main() -> int:
     options = parse_options()
     wanted = set(options.clients) or {client.name for client in CLIENTS if client.by_default}
     clients = [client for client in CLIENTS if wanted & {client.name, "all"}]
-    for client in clients:
-        install(client)
-    use_driver(options)
+    plan = [(client, drivers_for(client, options)) for client in clients]
+    for client, drivers in plan:
+        if drivers:
+            install(client, drivers)
+    if options.time:
+        print(timing.HEADING, flush=True)
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
-        passed = [Check(client, options, folder / client.name).run() for client in clients]
-    return 0 if all(passed) else 1
+        passed = [
+            passes(Trial(client, driver, options, folder / client.name))
+            for client, drivers in plan
+            for driver in drivers
+        ]
+    return 0 if passed and all(passed) else 1
 
 
 if __name__ == "__main__":
