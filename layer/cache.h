@@ -28,6 +28,7 @@ typedef struct cached_result {
     uint64_t changed_by;
     void *code; /* NULL unless WHITTLE_CHANGED */
     size_t size;
+    char message[WHITTLE_MESSAGE_SIZE];
 } cached_result;
 
 void cache_init(result_cache *cache);

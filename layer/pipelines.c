@@ -160,7 +160,7 @@ static pipeline_batch *rewrite_wrapped(layer_device *device, VkPipelineCreateInf
  * layer would now rewrite their shaders in another way. */
 static void mix_settings_into(const layer_settings *settings, VkPipelineBinaryKeyKHR *key)
 {
-    if (settings->passes.count == 0 && !settings->replace)
+    if (settings->passes.count == 0 && !settings->replace && !settings->fuzz.is_set)
         return;
     const uint8_t *bytes = (const uint8_t *)&settings->fingerprint;
     for (uint32_t i = 0; i < key->keySize && i < sizeof settings->fingerprint; i++)

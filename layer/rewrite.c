@@ -70,7 +70,7 @@ static void optimize_through_cache(result_cache *cache, layer_rewrite *rewrite,
     cached_result cached;
     if (cache_find(cache, key, &cached)) {
         rewrite->cached = true;
-        set_outcome(rewrite, cached.status, "");
+        set_outcome(rewrite, cached.status, cached.message);
         result->changed_by = cached.changed_by;
         if (cached.code) {
             adopt(rewrite, cached.code, cached.size);
@@ -80,10 +80,11 @@ static void optimize_through_cache(result_cache *cache, layer_rewrite *rewrite,
     }
 
     optimize(rewrite, specialization);
+    cached = (cached_result){result->status, result->changed_by, result->words,
+                             result->words ? rewrite->size : 0, ""};
+    memcpy(cached.message, result->message, sizeof cached.message);
     if (result->status != WHITTLE_NO_MEMORY)
-        cache_store(cache, key,
-                    &(cached_result){result->status, result->changed_by, result->words,
-                                     result->words ? rewrite->size : 0});
+        cache_store(cache, key, &cached);
 }
 
 static void specialize(layer_device *device, const shader_use *use, layer_rewrite *rewrite)

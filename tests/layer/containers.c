@@ -67,7 +67,8 @@ Test(cache, drops_what_was_used_least_recently)
 {
     result_cache cache;
     cache_init(&cache);
-    cached_result third = {WHITTLE_CHANGED, 1, calloc(1, CACHE_MAX_BYTES + 1), CACHE_MAX_BYTES / 3};
+    cached_result third = {WHITTLE_CHANGED, 1, calloc(1, CACHE_MAX_BYTES + 1), CACHE_MAX_BYTES / 3,
+                           ""};
     for (uint64_t key = 0; key < 3; key++)
         cache_store(&cache, (wide_hash){1, key}, &third);
     cr_assert(has(&cache, 0));

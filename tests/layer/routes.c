@@ -454,5 +454,6 @@ Test(routes, the_global_key_follows_the_settings_that_change_code)
     cr_assert_eq(global_key_after("LOG", "debug"), by_default);
     cr_assert_neq(global_key_after("SKIP", "vertex"), by_default);
     cr_assert_eq(global_key_after("PASSES", "none"), drivers);
+    cr_assert_neq(global_key_after("FUZZ", "1"), drivers);
 }
 #endif

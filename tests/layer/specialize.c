@@ -198,6 +198,19 @@ Test(specialize, a_capture_holds_each_variant)
     vkDestroyShaderModule(mock.device, module, NULL);
 }
 
+Test(specialize, a_failure_from_the_cache_keeps_its_reason)
+{
+    set_setting("CAPTURE", test_path("capture"));
+    reopen(NULL);
+    original.word_count--;
+    cr_assert(value_gives(VK_NULL_HANDLE, 5, original));
+    cr_assert(value_gives(VK_NULL_HANDLE, 5, original));
+    cr_assert_eq(count_in(logged(), "malformed (cached)"), 1);
+    size_t size;
+    const char *index = test_read_file(test_path("capture/index.jsonl"), &size);
+    cr_assert_eq(count_in(index, "\"malformed\",\"message\":"), 2);
+}
+
 #ifdef VK_EXT_shader_object
 Test(specialize, shader_objects_are_specialized_on_any_device)
 {
