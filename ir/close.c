@@ -154,6 +154,8 @@ bool ir_close_loops(ir_function *function)
     }
 
     ir_escapes escapes = ir_find_escapes(&closure);
+    if (escapes.count)
+        ir_section_list(module, IR_GLOBALS);
     for (uint32_t at = 0; at < escapes.count; at++) {
         const ir_use *use = &escapes.items[at];
         const ir_inst *def = ir_arg_def(module, use->inst, use->index);

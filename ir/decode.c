@@ -18,7 +18,7 @@ typedef struct decoder {
 /* Its recursion is as deep as the grammar, not as the input. */
 static void decode_list(decoder *state, uint32_t list);
 
-const ir_set_info *ir_find_set(const char *name)
+IR_HOT const ir_set_info *ir_find_set(const char *name)
 {
     for (const ir_set_info *set = ir_sets; set->kind != IR_SET_NONE; set++) {
         size_t length = strlen(set->name);
@@ -51,7 +51,7 @@ static void take_string(decoder *state)
 }
 
 // NOLINTBEGIN(misc-no-recursion)
-static void take_parameters(decoder *state, const ir_enum *choices, uint32_t value)
+IR_HOT static void take_parameters(decoder *state, const ir_enum *choices, uint32_t value)
 {
     const ir_enumerant *first = &ir_enumerants[choices->first];
     uint32_t count = choices->count;
@@ -74,6 +74,8 @@ static void take_parameters(decoder *state, const ir_enum *choices, uint32_t val
 static void take_enumerant(decoder *state, const ir_enum *choices)
 {
     uint32_t value = take_word(state);
+    if (value < 64 && (choices->bare >> value) & 1)
+        return;
     if (!choices->is_mask) {
         take_parameters(state, choices, value);
         return;
@@ -156,7 +158,7 @@ static void take_operand(decoder *state, uint32_t kind)
     }
 }
 
-static void decode_list(decoder *state, uint32_t list)
+IR_HOT static void decode_list(decoder *state, uint32_t list)
 {
     for (const uint16_t *operand = &ir_operand_lists[list]; *operand != IR_END; operand++) {
         if (state->at == state->count && (*operand & (IR_OPTIONAL | IR_REPEATED)))
@@ -168,8 +170,8 @@ static void decode_list(decoder *state, uint32_t list)
 }
 // NOLINTEND(misc-no-recursion)
 
-void ir_decode(ir_module *module, uint32_t op, const uint32_t *operands, uint32_t count,
-               uint32_t *is_id)
+IR_HOT void ir_decode(ir_module *module, uint32_t op, const uint32_t *operands, uint32_t count,
+                      uint32_t *is_id)
 {
     if (!(ir_ops[op].traits & IR_KNOWN))
         ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op);
@@ -179,7 +181,7 @@ void ir_decode(ir_module *module, uint32_t op, const uint32_t *operands, uint32_
     IR_REQUIRE(module, state.at == count, "%s has too many operands", ir_op_name(op));
 }
 
-void ir_classify_by_grammar(ir_module *module, ir_inst *inst)
+IR_HOT void ir_classify_by_grammar(ir_module *module, ir_inst *inst)
 {
     uint32_t count = inst->count;
     inst->id_mask = 0;
@@ -196,7 +198,7 @@ void ir_classify_by_grammar(ir_module *module, ir_inst *inst)
     ir_decode(module, inst->op, words, count, words + count);
 }
 
-const char *ir_string(ir_module *module, const ir_inst *inst, uint32_t index)
+IR_HOT const char *ir_string(ir_module *module, const ir_inst *inst, uint32_t index)
 {
     IR_REQUIRE(module,
                index < inst->count &&

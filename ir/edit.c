@@ -323,7 +323,7 @@ static void settle_list(ir_module *module, ir_inst *head)
     }
 }
 
-void ir_settle(ir_module *module)
+IR_HOT void ir_settle(ir_module *module)
 {
     if (module->forwards_global) {
         ir_open_all(module);

@@ -155,7 +155,8 @@ class Tables:
             choices = {number(e["value"]): e.get("parameters", []) for e in kind["enumerants"]}
             span = self.add_choices(choices, enums)
             self.enum_indices[id(kind)] = len(self.enums)
-            self.enums.append(f"{{{span}, {int(kind['category'] == 'BitEnum')}}}")
+            bare = plain_enumerants(kind, literals_may_follow=False)
+            self.enums.append(f"{{{bare:#x}U, {span}, {int(kind['category'] == 'BitEnum')}}}")
         return self.enum_indices[id(kind)]
 
     def add_list(self, operands: list[Json], enums: dict[str, Json]) -> int:
@@ -203,7 +204,7 @@ class Tables:
             enum_word,
             enum_set,
             leading,
-            1 if annotates else leading - 1,
+            leading - 1,
             *(run or (0, 0)),
         ]
         index = f"[{instruction['opcode']}]"
@@ -217,7 +218,7 @@ class Tables:
         span = "0, 0"
         if any(o["kind"] != "IdRef" for operands in choices.values() for o in operands):
             span = self.add_choices(choices, self.core_enums | self.enums_of(grammar))
-        return f'{{"{name}", IR_SET_{kind}, {{{span}, 0}}}}'
+        return f'{{"{name}", IR_SET_{kind}, {{0, {span}, 0}}}}'
 
 
 def array(declaration: str, rows: list[str]) -> str:
@@ -253,7 +254,7 @@ def main() -> None:
         array("uint16_t ir_operand_lists[]", tables.operand_lists),
         array("ir_enum ir_enums[]", tables.enums),
         array("ir_enumerant ir_enumerants[]", tables.enumerants),
-        array("ir_set_info ir_sets[]", [*sets, '{"", IR_SET_NONE, {0, 0, 0}}']),
+        array("ir_set_info ir_sets[]", [*sets, '{"", IR_SET_NONE, {0, 0, 0, 0}}']),
         f"const char ir_op_names[] =\n{names};\n",
         f'const char ir_grammar_version[] = "{version}";\n',
     ]

@@ -52,7 +52,7 @@ typedef struct ir_op_info {
     uint8_t enum_word;             /* where the enumerant is, or 0 */
     uint8_t enum_set;              /* index in ir_plain_enumerants */
     uint8_t leading;               /* the words before the operands: opcode, type and result */
-    uint8_t subject_word;          /* of the result, or of an annotation's target; else 0 */
+    uint8_t result_word;           /* of the result, or 0 */
     uint8_t run_begin, run_end;    /* the uses but for a type and an instruction set, as a range */
 } ir_op_info;
 
@@ -87,6 +87,7 @@ typedef struct ir_enumerant {
 } ir_enumerant;
 
 typedef struct ir_enum {
+    uint64_t bare;         /* bit n: the value n is known and has no parameters */
     uint16_t first, count; /* in ir_enumerants */
     bool is_mask;
 } ir_enum;

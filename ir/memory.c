@@ -16,13 +16,13 @@ typedef struct ir_chunk {
     size_t size; /* of the bytes that follow */
 } ir_chunk;
 
-static void *default_allocate(void *user, size_t size)
+IR_HOT static void *default_allocate(void *user, size_t size)
 {
     (void)user;
     return malloc(size);
 }
 
-static void default_release(void *user, void *memory)
+IR_HOT static void default_release(void *user, void *memory)
 {
     (void)user;
     free(memory);
@@ -34,7 +34,7 @@ const whittle_allocator *ir_allocator_or_default(const whittle_allocator *alloca
     return allocator ? allocator : &standard;
 }
 
-void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator, size_t input_size)
+IR_HOT void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator, size_t input_size)
 {
     size_t size = input_size < LARGEST_CHUNK - SMALLEST_CHUNK ? SMALLEST_CHUNK + input_size
                                                               : (size_t)LARGEST_CHUNK;
@@ -45,7 +45,7 @@ void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator, size_
     };
 }
 
-void *ir_allocate(ir_module *module, size_t size)
+IR_HOT void *ir_allocate(ir_module *module, size_t size)
 {
     void *block = module->memory.allocator.allocate(module->memory.allocator.user, size);
     if (!block)
@@ -53,7 +53,7 @@ void *ir_allocate(ir_module *module, size_t size)
     return block;
 }
 
-void ir_free(ir_memory *memory, void *block)
+IR_HOT void ir_free(ir_memory *memory, void *block)
 {
     if (block)
         memory->allocator.release(memory->allocator.user, block);
@@ -84,7 +84,7 @@ static void free_maps(ir_memory *memory, const ir_map *map)
         ir_free(memory, map->entries);
 }
 
-void ir_memory_free(ir_memory *memory)
+IR_HOT void ir_memory_free(ir_memory *memory)
 {
     free_maps(memory, memory->busy_maps);
     free_maps(memory, memory->idle_maps);
@@ -94,7 +94,7 @@ void ir_memory_free(ir_memory *memory)
     free_chunks(memory, memory->lasting.chunks);
 }
 
-void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
+IR_HOT void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         ir_fail(module, WHITTLE_NO_MEMORY, "%zu bytes could not be allocated", size);
@@ -130,13 +130,13 @@ void *ir_scratch_bytes(ir_module *module, size_t count, size_t size)
     return memset(take_scratch(module, count, size), 0, count * size);
 }
 
-ir_mark ir_scratch_mark(ir_module *module)
+IR_HOT ir_mark ir_scratch_mark(ir_module *module)
 {
     const ir_memory *memory = &module->memory;
     return (ir_mark){memory->scratch.next, memory->scratch.chunks, memory->busy_maps};
 }
 
-void ir_scratch_release(ir_module *module, ir_mark mark)
+IR_HOT void ir_scratch_release(ir_module *module, ir_mark mark)
 {
     ir_memory *memory = &module->memory;
     ir_arena *arena = &memory->scratch;

@@ -5,6 +5,10 @@
 
 #include <whittle.h>
 
+/* For what runs on every module. Such functions lie side by side, so that a call which finds the
+ * caches cold touches few pages. */
+#define IR_HOT __attribute__((hot))
+
 typedef uint32_t ir_id;
 struct ir_module;
 

@@ -26,8 +26,8 @@ void ir_fail(ir_module *module, whittle_status status, const char *format, ...)
 }
 
 /* The module is the caller's, so no local of this function changes between the two returns. */
-__attribute__((noinline)) static void run_guarded(ir_module *module, const uint32_t *words,
-                                                  size_t word_count, ir_job *job, void *context)
+IR_HOT __attribute__((noinline)) static void
+run_guarded(ir_module *module, const uint32_t *words, size_t word_count, ir_job *job, void *context)
 {
     if (setjmp(module->boundary))
         return;
@@ -36,9 +36,9 @@ __attribute__((noinline)) static void run_guarded(ir_module *module, const uint3
     module->status = module->version ? WHITTLE_CHANGED : WHITTLE_UNCHANGED;
 }
 
-whittle_status ir_with_closed_module(const uint32_t *words, size_t word_count,
-                                     const whittle_allocator *allocator, ir_job *job, void *context,
-                                     char message[WHITTLE_MESSAGE_SIZE])
+IR_HOT whittle_status ir_with_closed_module(const uint32_t *words, size_t word_count,
+                                            const whittle_allocator *allocator, ir_job *job,
+                                            void *context, char message[WHITTLE_MESSAGE_SIZE])
 {
     ir_module module = {
         .work_left = WORK_FOR_ANY_MODULE + (uint64_t)WORK_PER_WORD * word_count,

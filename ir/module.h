@@ -167,7 +167,7 @@ whittle_status ir_with_module(const uint32_t *words, size_t word_count,
                               const whittle_allocator *allocator, ir_job *job, void *context,
                               char message[WHITTLE_MESSAGE_SIZE]);
 
-/* The same, but the globals too stay closed until the job opens a section or a function. */
+/* The same, but the globals too stay closed until the job opens any section. */
 whittle_status ir_with_closed_module(const uint32_t *words, size_t word_count,
                                      const whittle_allocator *allocator, ir_job *job, void *context,
                                      char message[WHITTLE_MESSAGE_SIZE]);

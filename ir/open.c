@@ -69,7 +69,6 @@ void ir_function_open(ir_function *function)
         return;
     function->open = true;
     ir_module *module = function->module;
-    ir_section_list(module, IR_GLOBALS);
     ir_block *block = &function->head;
     const uint32_t *at = function->begin + ir_inst_words(&block->label);
     while ((at = read_run(module, &block->label, at, function->end)) < function->end) {

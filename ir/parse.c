@@ -35,7 +35,7 @@ static inline uint32_t op_of(const uint32_t *at)
 }
 
 /* After this, the instruction's words, its type and result among them, may be read. */
-static uint32_t checked_traits(ir_module *module, const uint32_t *at, const uint32_t *end)
+IR_HOT static uint32_t checked_traits(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
     if (op_of(at) >= IR_OP_LIMIT || !ir_ops[op_of(at)].traits)
         ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op_of(at));
@@ -45,13 +45,13 @@ static uint32_t checked_traits(ir_module *module, const uint32_t *at, const uint
     return info->traits;
 }
 
-static void count_uses(ir_module *module, const uint32_t *words, uint32_t mask)
+IR_HOT static void count_uses(ir_module *module, const uint32_t *words, uint32_t mask)
 {
     for (; mask; mask &= mask - 1)
         ir_scanned_entry(module, words[__builtin_ctz(mask)])->uses++;
 }
 
-static void count_uses_by_grammar(ir_module *module, const uint32_t *at)
+IR_HOT static void count_uses_by_grammar(ir_module *module, const uint32_t *at)
 {
     const ir_op_info *info = &ir_ops[op_of(at)];
     uint32_t count = length_of(at) - info->leading;
@@ -66,7 +66,7 @@ static void count_uses_by_grammar(ir_module *module, const uint32_t *at)
     count_uses(module, at + 1, info->traits & IR_HAS_TYPE);
 }
 
-static void scan_inst(ir_module *module, const uint32_t *at, ir_inst *stand_in)
+IR_HOT static void scan_inst(ir_module *module, const uint32_t *at, ir_inst *stand_in)
 {
     const ir_op_info *info = &ir_ops[op_of(at)];
     if (ir_words_are_plain(module, info, at))
@@ -76,8 +76,8 @@ static void scan_inst(ir_module *module, const uint32_t *at, ir_inst *stand_in)
     if (info->traits & IR_ANNOTATES)
         ir_scanned_entry(module, at[1])->annotated = 1;
     else if (info->traits & IR_HAS_RESULT)
-        ir_scan_result(module, ir_scanned_entry(module, at[info->subject_word]),
-                       at + info->subject_word, stand_in);
+        ir_scan_result(module, ir_scanned_entry(module, at[info->result_word]),
+                       at + info->result_word, stand_in);
 }
 
 static void note_import(ir_module *module, const ir_inst *import)
@@ -125,12 +125,12 @@ static void note_group_targets(ir_module *module, const uint32_t *at)
         ir_scanned_entry(module, at[word])->annotated = 1;
 }
 
-static const uint32_t *scan_annotations(ir_module *module, const uint32_t *at, const uint32_t *end,
-                                        ir_section_kind kind, uint32_t trait)
+IR_HOT static const uint32_t *scan_annotations(ir_module *module, const uint32_t *at,
+                                               const uint32_t *end, ir_section_kind kind,
+                                               uint32_t trait)
 {
-    ir_skimmer skimmer = {.required = trait | IR_ANNOTATES};
     module->sections[kind].begin = at;
-    while ((at = ir_skim(module, &skimmer, at, end)) < end &&
+    while ((at = ir_skim_annotations(module, trait, at, end)) < end &&
            (checked_traits(module, at, end) & trait)) {
         scan_inst(module, at, &module->closed);
         if (op_of(at) == SpvOpGroupDecorate || op_of(at) == SpvOpGroupMemberDecorate)
@@ -166,7 +166,7 @@ static const uint32_t *scan_globals(ir_module *module, const uint32_t *at, const
     return module->sections[IR_GLOBALS].end = at;
 }
 
-ir_function *ir_link_function(ir_module *module)
+IR_HOT ir_function *ir_link_function(ir_module *module)
 {
     ir_function *function = ir_new(module, ir_function, 1);
     *function = (ir_function){
@@ -268,29 +268,32 @@ static uint32_t needed_bound(ir_module *module, const uint32_t *at, const uint32
         return module->input_bound > bound ? module->input_bound : bound;
     for (; at < end; at += length_of(at)) {
         bool has_result = checked_traits(module, at, end) & IR_HAS_RESULT;
-        ir_id result = has_result ? at[ir_ops[op_of(at)].subject_word] : 0;
+        ir_id result = has_result ? at[ir_ops[op_of(at)].result_word] : 0;
         if (result >= bound && result < module->input_bound)
             bound = result + 1;
     }
     return bound;
 }
 
+/* Without branches, since which ids are unused or unassigned cannot be predicted. */
 static void check_ids(ir_module *module)
 {
-    IR_REQUIRE(module, !module->ids[0].def, "%%0 is defined");
-    for (const ir_id_entry *entry = module->ids, *end = entry + module->bound; entry < end;
-         entry++) {
-        const ir_inst *def = entry->def;
-        if (__builtin_expect(entry->uses && def, 1))
-            continue;
-        IR_REQUIRE(module, def || !(entry->uses | entry->annotated), "%%%td is not defined",
-                   entry - module->ids);
-        module->may_have_unused_globals |=
-            def == &module->closed_global || def == &module->closed_wide;
+    const ir_id_entry *end = module->ids + module->bound;
+    uint32_t undefined = 0;
+    uint32_t unused_globals = 0;
+    for (const ir_id_entry *entry = module->ids; entry < end; entry++) {
+        undefined |= (entry->uses | entry->annotated) & -(uint32_t)(entry->def == NULL);
+        unused_globals |=
+            (((uintptr_t)entry->def ^ (uintptr_t)&module->closed_global) | entry->uses) == 0;
     }
+    module->may_have_unused_globals |= unused_globals || module->wide_types[0];
+    IR_REQUIRE(module, !module->ids[0].def, "%%0 is defined");
+    for (const ir_id_entry *entry = module->ids; undefined && entry < end; entry++)
+        IR_REQUIRE(module, entry->def || !(entry->uses | entry->annotated), "%%%td is not defined",
+                   entry - module->ids);
 }
 
-void ir_parse(ir_module *module, const uint32_t *words, size_t word_count)
+IR_HOT void ir_parse(ir_module *module, const uint32_t *words, size_t word_count)
 {
     check_header(module, words, word_count);
     const uint32_t *at = words + IR_HEADER_WORDS;

@@ -242,6 +242,7 @@ const char *ir_merge_returns(ir_function *function)
     if (function->return_count == 0)
         return NULL;
     ir_function_open(function);
+    ir_section_list(module, IR_GLOBALS);
     ir_id type = ir_return_type(function);
     ir_id value_type = ir_op_of(module, type) == SpvOpTypeVoid ? 0 : type;
     bool value_can_merge = !value_type || ir_type_allows_phi(module, value_type);

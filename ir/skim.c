@@ -20,29 +20,28 @@ enum {
 /* Every use and every result takes a word of the input, and a result a second one. */
 typedef struct batch {
     ir_id uses[BATCH_WORDS + 2 * LONGEST];
-    const uint32_t *subjects[BATCH_WORDS / 2 + LONGEST];
+    const uint32_t *results[BATCH_WORDS / 2 + LONGEST];
     ir_id *uses_end;
-    const uint32_t **subjects_end;
+    const uint32_t **results_end;
 } batch;
 
 /* Stops at `stop`, or at an instruction that does not fit. Reads up to `end`. */
 static inline const uint32_t *gather(ir_skimmer *skimmer, uint32_t examined, batch *out,
                                      const uint32_t *at, const uint32_t *stop, const uint32_t *end)
 {
-    uint32_t required = skimmer->required;
     uint32_t traits = skimmer->last_traits;
     ir_id *uses = out->uses;
-    const uint32_t **subjects = out->subjects;
+    const uint32_t **results = out->results;
     while (at < stop && (*at & SpvOpCodeMask) < IR_OP_LIMIT) {
         const ir_op_info *info = &ir_ops[*at & SpvOpCodeMask];
         size_t length = *at >> SpvWordCountShift;
-        uint32_t expected = required | (traits & IR_TERMINATOR) * (IR_LABEL / IR_TERMINATOR);
+        uint32_t expected = (traits & IR_TERMINATOR) * (IR_LABEL / IR_TERMINATOR);
         if ((info->traits & examined) != expected || !ir_length_is_plain(info, (uint32_t)length))
             break;
         size_t run = (length < info->run_end ? length : info->run_end) - info->run_begin;
         if (__builtin_expect(length > WINDOW, 0) && length > (size_t)(end - at))
             break;
-        if (!ir_enumerant_is_plain(info, at[info->enum_word]))
+        if (info->enum_word && !ir_enumerant_is_plain(info, at[info->enum_word]))
             break;
         traits = info->traits;
         skimmer->counts[traits >> IR_COUNTED_SHIFT]++;
@@ -55,17 +54,17 @@ static inline const uint32_t *gather(ir_skimmer *skimmer, uint32_t examined, bat
         for (size_t index = WINDOW; __builtin_expect(index < run, 0); index++)
             uses[index] = at[info->run_begin + index];
         uses += run;
-        *subjects = at + info->subject_word;
-        subjects += info->subject_word != 0;
+        *results = at + info->result_word;
+        results += (traits & IR_HAS_RESULT) / IR_HAS_RESULT;
         at += length;
     }
     skimmer->last_traits = traits;
     out->uses_end = uses;
-    out->subjects_end = subjects;
+    out->results_end = results;
     return at;
 }
 
-static inline void enter(ir_module *module, const ir_skimmer *skimmer, const batch *gathered)
+static inline void enter(ir_module *module, ir_inst *stand_in, const batch *gathered)
 {
     ir_id_entry *ids = module->ids;
     uint32_t bound = module->bound;
@@ -73,30 +72,40 @@ static inline void enter(ir_module *module, const ir_skimmer *skimmer, const bat
         IR_REQUIRE(module, *use < bound, "%%%u is past the id bound", *use);
         ids[*use].uses++;
     }
-    ir_inst *stand_in = skimmer->stand_in;
-    for (const uint32_t *const *subject = gathered->subjects; subject < gathered->subjects_end;
-         subject++) {
-        ir_id id = **subject;
-        IR_REQUIRE(module, id < bound, "%%%u is past the id bound", id);
-        if (stand_in)
-            ir_scan_result(module, &ids[id], *subject, stand_in);
-        else
-            ids[id].annotated = 1;
+    for (const uint32_t *const *result = gathered->results; result < gathered->results_end;
+         result++) {
+        IR_REQUIRE(module, **result < bound, "%%%u is past the id bound", **result);
+        ir_scan_result(module, &ids[**result], *result, stand_in);
     }
 }
 
-const uint32_t *ir_skim(ir_module *module, ir_skimmer *skimmer, const uint32_t *at,
-                        const uint32_t *end)
+IR_HOT const uint32_t *ir_skim(ir_module *module, ir_skimmer *skimmer, const uint32_t *at,
+                               const uint32_t *end)
 {
-    uint32_t examined = skimmer->required | skimmer->refused | IR_LABEL | ir_unplain_traits(module);
+    uint32_t examined = skimmer->refused | IR_LABEL | ir_unplain_traits(module);
     batch gathered;
     /* The window reaches past an instruction, so the module's last words are left to the caller. */
     for (ptrdiff_t left; (left = end - at - (IR_LATEST_RUN + WINDOW)) > 0;) {
         const uint32_t *stop = at + (left < BATCH_WORDS ? left : BATCH_WORDS);
         at = gather(skimmer, examined, &gathered, at, stop, end);
-        enter(module, skimmer, &gathered);
+        enter(module, skimmer->stand_in, &gathered);
         if (at < stop)
             break;
+    }
+    return at;
+}
+
+IR_HOT const uint32_t *ir_skim_annotations(ir_module *module, uint32_t trait, const uint32_t *at,
+                                           const uint32_t *end)
+{
+    uint32_t required = trait | IR_ANNOTATES;
+    while (end - at >= LONGEST && (*at & SpvOpCodeMask) < IR_OP_LIMIT) {
+        const ir_op_info *info = &ir_ops[*at & SpvOpCodeMask];
+        if ((info->traits & required) != required || !ir_words_are_plain(module, info, at) ||
+            info->use_mask)
+            break;
+        ir_scanned_entry(module, at[1])->annotated = 1;
+        at += *at >> SpvWordCountShift;
     }
     return at;
 }

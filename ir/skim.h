@@ -5,15 +5,19 @@
 #include "ir/module.h"
 
 typedef struct ir_skimmer {
-    uint32_t required, refused; /* traits; an instruction that does not fit them ends a run */
-    ir_inst *stand_in;          /* for results; NULL in a run of annotations */
-    uint32_t last_traits;       /* after a terminator, and only then, comes a label */
+    uint32_t refused;     /* traits that end a run */
+    ir_inst *stand_in;    /* for results */
+    uint32_t last_traits; /* after a terminator, and only then, comes a label */
     uint32_t counts[(IR_LINE >> IR_COUNTED_SHIFT) + 1];
 } ir_skimmer;
 
 /* Scans instructions from `at` on, and returns the first that it leaves to the caller. */
 const uint32_t *ir_skim(ir_module *module, ir_skimmer *skimmer, const uint32_t *at,
                         const uint32_t *end);
+
+/* The same for the names or decorations of the section with this trait. */
+const uint32_t *ir_skim_annotations(ir_module *module, uint32_t trait, const uint32_t *at,
+                                    const uint32_t *end);
 
 static inline void ir_count(ir_skimmer *skimmer, uint32_t traits)
 {

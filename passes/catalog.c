@@ -41,7 +41,7 @@ static const whittle_description presets[] = {
 /* A BOM or quotes come along when a value is pasted or a file is saved. */
 static const char separators[] = ", \t\r\n;:\"'\xef\xbb\xbf";
 
-const pass_info *pass_at(size_t index)
+IR_HOT const pass_info *pass_at(size_t index)
 {
     return index < COUNT(all_passes) ? all_passes[index] : NULL;
 }

@@ -22,6 +22,9 @@ typedef struct pass_info {
     /* It may assume that the module has passed ir_verify, and so that all functions are open. */
     bool needs_verified_input;
 
+    /* It opens the globals when it needs them. For any other pass, the pipeline does. */
+    bool opens_globals;
+
     /* It is right only where one pipeline's values are known, not when a module is created. */
     bool needs_pipeline;
 } pass_info;

@@ -62,6 +62,8 @@ static bool run_pass(pass_context *context, size_t index)
     ir_mark mark = ir_scratch_mark(module);
     context->name = pass->description.name;
     report(context, (whittle_event){.kind = WHITTLE_PASS_BEGIN});
+    if (!pass->opens_globals)
+        ir_section_list(module, IR_GLOBALS);
     if (pass->run_on_module)
         pass->run_on_module(context);
     else
@@ -86,7 +88,7 @@ static bool run_pass(pass_context *context, size_t index)
     return changed;
 }
 
-uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options)
+IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options)
 {
     const whittle_passes *passes = options->passes ? options->passes : &pass_default_list;
     pass_context context = {.module = module, .options = options};
@@ -116,7 +118,7 @@ typedef struct optimization {
     whittle_result *result;
 } optimization;
 
-static void optimize(ir_module *module, void *context)
+IR_HOT static void optimize(ir_module *module, void *context)
 {
     const optimization *job = context;
     uint64_t changed_by = pass_run_pipeline(module, job->options);
@@ -127,8 +129,8 @@ static void optimize(ir_module *module, void *context)
     job->result->changed_by = changed_by;
 }
 
-whittle_status whittle_optimize(const uint32_t *words, size_t word_count,
-                                const whittle_options *options, whittle_result *result)
+IR_HOT whittle_status whittle_optimize(const uint32_t *words, size_t word_count,
+                                       const whittle_options *options, whittle_result *result)
 {
     static const whittle_options defaults = {0};
     optimization job = {options ? options : &defaults, result};

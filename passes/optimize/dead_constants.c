@@ -9,7 +9,7 @@
 #include "ir/liveness.h"
 #include "passes/catalog.h"
 
-static void remove_dead_constants(pass_context *context)
+IR_HOT static void remove_dead_constants(pass_context *context)
 {
     ir_module *module = context->module;
     if (!module->version && !module->may_have_unused_globals)
@@ -24,4 +24,5 @@ static void remove_dead_constants(pass_context *context)
 const pass_info pass_dead_constants = {
     .description = {"eliminate-dead-const", "Remove constants that nothing uses", NULL},
     .run_on_module = remove_dead_constants,
+    .opens_globals = true,
 };

@@ -10,7 +10,7 @@
 #include "ir/close.h"
 #include "passes/catalog.h"
 
-static void close_loops(pass_context *context, ir_function *function)
+IR_HOT static void close_loops(pass_context *context, ir_function *function)
 {
     if (function->loop_count && !ir_close_loops(function))
         pass_decline(context, function, function->not_structured);
@@ -20,4 +20,5 @@ const pass_info pass_lcssa = {
     .description = {"lcssa", "Pass every value that leaves a loop through a phi at its merge",
                     NULL},
     .run_on_function = close_loops,
+    .opens_globals = true,
 };

@@ -2,7 +2,7 @@
 #include "ir/returns.h"
 #include "passes/catalog.h"
 
-static void merge_returns(pass_context *context, ir_function *function)
+IR_HOT static void merge_returns(pass_context *context, ir_function *function)
 {
     /* Most functions end in their only return, and are never opened. */
     if (function->return_count == 1 && function->ended_in_return && !function->version)
@@ -15,4 +15,5 @@ static void merge_returns(pass_context *context, ir_function *function)
 const pass_info pass_merge_return = {
     .description = {"merge-return", "Leave each function a single return", NULL},
     .run_on_function = merge_returns,
+    .opens_globals = true,
 };
