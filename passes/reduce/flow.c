@@ -83,8 +83,9 @@ static void restore_dominance(reduce_context *context, ir_inst *inst)
 }
 
 /* The validator enters a cycle of dead blocks anywhere, and may then see a back edge that leads to
- * no loop header. So dead code that stays has its loops opened. */
-static void open_dead_loops(ir_function *function)
+ * no loop header. Older ones also refuse a dead block's branch to a continue target. So dead code
+ * that stays loses its edges to live blocks and to earlier ones. */
+static void isolate_dead_code(ir_function *function)
 {
     ir_module *module = function->module;
     ir_analyze(function, IR_CFG);
@@ -92,8 +93,7 @@ static void open_dead_loops(ir_function *function)
         ir_block *block = function->order[at];
         bool goes_back = false;
         for (uint32_t index = 0; index < block->succ_count; index++)
-            goes_back |= block->succs[index]->order >= function->structured_count &&
-                         block->succs[index]->order <= at;
+            goes_back |= block->succs[index]->order <= at;
         if (block->merge && (goes_back || ir_is_loop_header(block)))
             ir_remove(module, ir_merge_inst(block));
         if (goes_back)
@@ -108,7 +108,7 @@ void reduce_mend_flow(reduce_context *context)
         if (!ir_map_get(context->reflowed, ir_function_id(function)))
             continue;
         if (!context->drops_unreachable)
-            open_dead_loops(function);
+            isolate_dead_code(function);
         ir_analyze(function, IR_DOMINATORS);
         ir_for_each_block(block, function) {
             fit_phis(context, block, values);
