@@ -175,7 +175,9 @@ static int compare(const cli_builtin_options *options, side sides[2])
     char *difference = describe_difference(options, sides);
     int status = NOT_COMPARED;
     if (!difference) {
-        cli_note("both sides give the same result");
+        cli_note("both sides give the same result%s",
+                 sides[0].buffers ? "; --data-seed N gives them other data, and --app the program's"
+                                  : "");
         status = SAME;
     } else if (repeats(&sides[0]) && repeats(&sides[1])) {
         printf("%s", difference);

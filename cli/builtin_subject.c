@@ -185,6 +185,12 @@ void *cli_subject_open(cli_tester *tester, size_t size, bool needs_pipeline)
         cli_subject_close(tester);
         return NULL;
     }
+    /* A cached binary would hide a change of the environment, and candidates are not worth one. A
+     * program is left its cache, since it has many other shaders. */
+    if (needs_pipeline) {
+        setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
+        setenv("__GL_SHADER_DISK_CACHE", "0", false);
+    }
     if (subject->pipeline != CAPTURE_NONE)
         cli_subject_use_pipeline(tester, subject->pipeline);
     return subject;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -14,7 +15,7 @@ enum {
 };
 
 /* The driver crashes as soon as it gets the module, which hides all later shaders. */
-#define CRASHING_ON(opcode, ...) FAULTY("FAULTY_OTHER_OPCODE=" opcode, __VA_ARGS__)
+#define CRASHING_ON(opcode, ...) FAULTY(("FAULTY_OTHER_OPCODE=" opcode), __VA_ARGS__)
 #define AT_FIRST_SIGHT "FAULTY_COUNT=1"
 
 static const char plain[] = "OpReturn\n";
@@ -139,6 +140,21 @@ Test(bisect, leaves_out_shaders_that_only_some_runs_make)
     cr_assert_eq(run.status, 0, "%s", run.errors);
     cr_assert_eq(count_of(run.output, "shader  "), 1, "%s", run.output);
     test_assert_contains(run.output, guilty);
+}
+
+/* Most steps of O change this shader, so their search is at its longest. */
+Test(bisect, stays_within_its_runs_when_many_steps_change_the_shader)
+{
+    const char *name = SHADER("filter.comp");
+    files[SHADER_COUNT / 2] = "filter.spv";
+    cr_assert_eq(symlink(shader_path(name), test_path("filter.spv")), 0);
+    const char *script =
+        test_format("\"$0\" \"$@\"; ! grep -q '%s.*changed by.*inline' \"$VK_WHITTLE_LOG_FILE\"",
+                    shader_hash(name));
+    assert_found(bisect(LIST("--passes", "O,merge-return,lcssa,compact-ids", "--", "sh", "-c",
+                             script, PROGRAM),
+                        NULL),
+                 shader_hash(name), "inline-entry-points-exhaustive");
 }
 
 Test(bisect, prints_a_command_that_a_shell_runs_as_it_was_given)

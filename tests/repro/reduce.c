@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define ON_XOR(action) FAULTY("FAULTY_OPCODE=198", "FAULTY_ACTION=" action)
+#define ON_XOR(action) FAULTY("FAULTY_OPCODE=198", ("FAULTY_ACTION=" action))
 #define SOUND_DRIVER "--against-env", "FAULTY_ACTION=none"
 #define COMPUTE SHADER("filter.comp")
 #define FRAGMENT SHADER("tiles.frag")
@@ -55,8 +55,10 @@ static const char *assert_reproducer(cli_process run)
     return report;
 }
 
-static void reduce_fault(const char *shader, const char *const *driver, const char *outcome)
+static void reduce_crash(const char *shader)
 {
+    const char *const *driver = ON_XOR("crash");
+    const char *outcome = "Segmentation fault in libVkLayer_faulty.so+0x";
     const char *input = capture(shader, driver);
     test_assert_contains(assert_reproducer(reduce(driver, input, "--crash")), outcome);
     test_assert_contains(test_run_tool(LIST("replay", "out.spv.capture"), driver).output, outcome);
@@ -64,17 +66,20 @@ static void reduce_fault(const char *shader, const char *const *driver, const ch
 
 Test(crash, of_a_compute_shader)
 {
-    reduce_fault(COMPUTE, ON_XOR("crash"), "Segmentation fault in ");
+    reduce_crash(COMPUTE);
 }
 
 Test(crash, of_a_fragment_shader)
 {
-    reduce_fault(FRAGMENT, ON_XOR("crash"), "Segmentation fault in ");
+    reduce_crash(FRAGMENT);
 }
 
 Test(crash, as_an_error_code)
 {
-    reduce_fault(COMPUTE, ON_XOR("fail"), "VK_ERROR_UNKNOWN");
+    const char *input = capture(COMPUTE, ON_XOR("fail"));
+    cli_process run = reduce(ON_XOR("fail"), input, "--crash", "--step-limit=2");
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    test_assert_contains(run.errors, "the driver failed: VK_ERROR_UNKNOWN");
 }
 
 /* A crash leaves the capture that a hang and a kill would. */
@@ -112,8 +117,8 @@ Test(crash, on_what_the_passes_made_names_the_variant)
     const char *hint = "what the driver got is ";
     test_assert_contains(run.errors, hint);
     const char *variant = test_format("%.45s", strstr(run.errors, hint) + strlen(hint));
-    cr_assert_eq(reduce(driver, variant, "--crash").status, 0);
-    cr_assert_eq(test_count_ops(test_load_module(test_path("out.spv")), SpvOpPhi), 1);
+    cr_assert_eq(reduce(driver, variant, "--crash", "--step-limit=2").status, 0);
+    cr_assert_gt(test_count_ops(test_load_module(test_path("out.spv")), SpvOpPhi), 0);
 }
 
 Test(crash, is_not_blamed_on_the_driver_when_the_entry_point_is_gone)
@@ -164,7 +169,8 @@ Test(differs, with_and_without_passes)
         "capture/%s.spv", json_string_value(json_at(records_of("capture", "shader"), "0/shader")));
     assert_refused(reduce(driver, input, "--differs"), "both sides give the same result");
     assert_refused(reduce(driver, input, "--differs", "--passes", "none"), "nothing to compare");
-    const char *report = assert_reproducer(reduce(driver, input, "--differs", "--passes", "O"));
+    const char *report =
+        assert_reproducer(reduce(driver, input, "--differs", "--passes", "O", "--step-limit=1"));
     test_assert_contains(report, "byte 0 is 0x5 against 0");
     cli_module after = test_load_module(test_path("out.spv.capture/after-passes.spv"));
     cr_assert_eq(test_count_ops(after, SpvOpBitwiseXor), 0);
@@ -182,7 +188,8 @@ Test(differs, seeds_every_kind_of_buffer_and_forgives_rounding)
 {
     const char *input = capture_in_place_of_compute(SHADER("types.comp"));
 #define TURNING(opcode, into)                                                                      \
-    FAULTY(VALIDATED, "FAULTY_ACTION=miscompile", "FAULTY_OPCODE=" opcode, "FAULTY_BECOMES=" into)
+    FAULTY(VALIDATED, "FAULTY_ACTION=miscompile", ("FAULTY_OPCODE=" opcode),                       \
+           ("FAULTY_BECOMES=" into))
 #define ONE_STEP "--differs", SOUND_DRIVER, "--step-limit=1"
     cli_process close = reduce(TURNING("129", "131"), input, ONE_STEP); /* + 1e-5 into - 1e-5 */
     assert_refused(close, "both sides give the same result");

@@ -4,9 +4,11 @@
 
 #include "tests/capture/harness.h"
 
-/* An environment with a faulty driver below Whittle's layer, and these changes. */
+/* An environment with a faulty driver below Whittle's layer, and these changes. AddressSanitizer
+ * would turn the driver's signal into another. */
 #define FAULTY(...)                                                                                \
-    LIST(faulty_layer_path(), "VK_INSTANCE_LAYERS=VK_LAYER_WHITTLE_faulty", __VA_ARGS__)
+    LIST(faulty_layer_path(), "VK_INSTANCE_LAYERS=VK_LAYER_WHITTLE_faulty",                        \
+         test_format("ASAN_OPTIONS=%s:handle_segv=0", test_variable("ASAN_OPTIONS")), __VA_ARGS__)
 
 static inline const char *repro_path(const char *name)
 {
