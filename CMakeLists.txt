@@ -50,19 +50,13 @@ endif()
 
 add_subdirectory(manifest)
 add_subdirectory(cli/capture)
-foreach(folder passes/reduce passes/fuzz)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(passes/reduce)
+add_subdirectory(passes/fuzz)
 
 # What the tool's commands, and so the tests, are made of.
 add_library(whittle_components INTERFACE)
-foreach(library whittle_settings whittle_capture whittle_capture_reader whittle_reduce whittle_fuzz)
-  if(TARGET ${library})
-    target_link_libraries(whittle_components INTERFACE ${library})
-  endif()
-endforeach()
+target_link_libraries(whittle_components INTERFACE whittle_settings whittle_capture
+                      whittle_capture_reader whittle_reduce whittle_fuzz)
 add_subdirectory(cli)
 include(cmake/library.cmake)
 if(WHITTLE_32_BIT_LAYER)

@@ -8,9 +8,8 @@
 #include <vulkan/vulkan_core.h>
 #include <whittle.h>
 
-__attribute__((weak)) extern const cli_command cli_command_opt, cli_command_passes, cli_command_run,
-    cli_command_list, cli_command_cfg, cli_command_reduce, cli_command_replay, cli_command_bisect,
-    cli_command_fuzz;
+extern const cli_command cli_command_opt, cli_command_passes, cli_command_run, cli_command_list,
+    cli_command_cfg, cli_command_reduce, cli_command_replay, cli_command_bisect, cli_command_fuzz;
 
 static const cli_command *const commands[] = {
     &cli_command_opt,    &cli_command_passes, &cli_command_run,
@@ -28,10 +27,8 @@ static int print_help(void)
          "       whittle --help | --version\n\n"
          "Rewrites, captures, reduces and fuzzes the shaders of Vulkan programs.\n\n"
          "Commands:");
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (commands[i])
-            printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
     puts("\n'whittle COMMAND --help' explains one. Results go to standard output, messages\n"
          "to standard error. Exit status: 0 done, 1 failed, 2 wrong usage.");
     return CLI_DONE;
@@ -79,7 +76,7 @@ static bool asks_for_help(int argc, char **argv)
 static const cli_command *find_command(const char *name)
 {
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (commands[i] && strcmp(commands[i]->name, name) == 0)
+        if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
     }
     return NULL;

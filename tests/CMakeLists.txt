@@ -19,10 +19,8 @@ endfunction()
 function(whittle_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${test_SOURCES})
-  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} whittle_test_support)
-  if(TARGET whittle_generator)
-    target_link_libraries(test_${name} PRIVATE whittle_generator)
-  endif()
+  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} whittle_test_support
+                        whittle_generator)
   whittle_add_test_command(${name} $<TARGET_FILE:test_${name}>)
 endfunction()
 
