@@ -9,19 +9,22 @@
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
 enum {
     MAX_GROUP_NAME = 200, /* within what file systems allow */
-    DEFAULT_TIMEOUT = 60
+    DEFAULT_TIMEOUT = 60,
+    LEAST_TIMEOUT = 10,
+    TIMEOUT_FACTOR = 10
 };
 
 typedef struct campaign {
     const fuzz_request *request;
     json_t *groups; /* from a group's name to its count of findings */
-    uint64_t shaders, variants, findings, skipped;
+    uint64_t shaders, variants, findings, skipped, timeouts;
     bool failed;
 } campaign;
 
@@ -167,12 +170,19 @@ static void try_test(campaign *run, const cli_test_kind *kind, const fuzz_input 
             run->skipped++;
             return;
         }
-        goes_on = seed != run->request->options.seed || original_is_sound(run, &tester, input);
+        bool is_first = seed == run->request->options.seed;
+        goes_on = !is_first || original_is_sound(run, &tester, input);
+        /* A miscompiled variant may loop for ever. Only for --crash is that worth waiting for. */
+        if (is_first && kind != &cli_test_crash && run->request->test.timeout <= 0)
+            test.timeout = tester.options.timeout =
+                fmax(LEAST_TIMEOUT,
+                     tester.testing_seconds * TIMEOUT_FACTOR * (double)tester.options.jobs);
         for (uint64_t findings = run->findings; goes_on && findings == run->findings;) {
             size_t done = try_seeds(run, &tester, input, seed);
             goes_on = done && done <= run->request->last_seed - seed;
             seed += done;
         }
+        run->timeouts += tester.timeouts;
         cli_tester_close(&tester);
     }
 }
@@ -228,6 +238,9 @@ static int summarize(const campaign *run, double seconds)
     cli_progress_end();
     json_object_foreach(run->groups, group, count)
         cli_note("%5" JSON_INTEGER_FORMAT "  %s", json_integer_value(count), group);
+    if (run->timeouts)
+        cli_note("%" PRIu64 " tests timed out, and so gave no verdict; --timeout gives them longer",
+                 run->timeouts);
     cli_note("%s%" PRIu64 " findings in %zu groups, from %" PRIu64 " tests of variants of %" PRIu64
              " shaders (%" PRIu64 " skipped), %.1f s",
              run->failed ? "stopped early: " : "", run->findings, json_object_size(run->groups),

@@ -8,10 +8,31 @@
 #define DIVIDES_FOR_MODULUS                                                                        \
     FAULTY("FAULTY_OPCODE=137", "FAULTY_ACTION=miscompile", "FAULTY_BECOMES=134")
 
+/* With no loop, in it or in its variants, a miscompiled one cannot run for ever. */
+#define CAMPAIGN LIST("fuzz", "capture", "--seeds=1..2", "--skip=wrap-in-loop", "-o", "found")
+
+static const char program[] =
+    "OpCapability Shader  OpMemoryModel Logical GLSL450\n"
+    "OpEntryPoint GLCompute %main \"main\"  OpExecutionMode %main LocalSize 1 1 1\n"
+    "OpDecorate %buffer DescriptorSet 0  OpDecorate %buffer Binding 0\n"
+    "OpDecorate %block BufferBlock  OpMemberDecorate %block 0 Offset 0\n"
+    "%void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0\n"
+    "%block = OpTypeStruct %uint  %to_block = OpTypePointer Uniform %block\n"
+    "%to_uint = OpTypePointer Uniform %uint  %buffer = OpVariable %to_block Uniform\n"
+    "%zero = OpConstant %uint 0  %seven = OpConstant %uint 7\n"
+    "%main = OpFunction %void None %action  %entry = OpLabel\n"
+    "%word = OpAccessChain %to_uint %buffer %zero  %va = OpLoad %uint %word\n"
+    "%vb = OpIAdd %uint %va %seven  %vc = OpIMul %uint %vb %seven\n"
+    "%vd = OpISub %uint %vc %seven  %ve = OpIMul %uint %vd %seven\n"
+    "%vf = OpIAdd %uint %ve %seven  OpStore %word %vf  OpReturn  OpFunctionEnd";
+
 static void capture_program(void)
 {
-    cli_process run = test_tool("run", "--passes", "none", "--capture", "capture", "--", PROGRAM,
-                                shader_path(SHADER("filter.comp")));
+    cli_module module = test_assemble(program);
+    const char *path =
+        test_write_bytes("sum.comp.spv", module.words, module.word_count * sizeof *module.words);
+    cli_process run =
+        test_tool("run", "--passes", "none", "--capture", "capture", "--", PROGRAM, path);
     cr_assert_eq(run.status, 0, "%s", run.errors);
 }
 
@@ -19,7 +40,7 @@ static void capture_program(void)
 static const char *find(const char *const *driver, const char *group)
 {
     capture_program();
-    cli_process run = test_run_tool(LIST("fuzz", "capture", "--seeds=1..2", "-o", "found"), driver);
+    cli_process run = test_run_tool(CAMPAIGN, driver);
     cr_assert(run.status == 1 && *run.output, "%s", run.errors);
     for (const char *line = run.output; *line; line = strchr(line, '\n') + 1) {
         const char *path = test_format("%.*s", (int)strcspn(line, "\n"), line);
@@ -47,7 +68,7 @@ Test(campaign, finds_a_wrong_result)
 Test(campaign, finds_nothing_on_a_sound_driver)
 {
     capture_program();
-    cli_process run = test_tool("fuzz", "capture", "--seeds=1..2", "-o", "found");
+    cli_process run = test_run_tool(CAMPAIGN, NULL);
     cr_assert_eq(run.status, 0, "%s", run.errors);
     test_assert_contains(run.errors, "0 findings in 0 groups, from 4 tests");
 }
