@@ -167,17 +167,15 @@ static void draw_edges(FILE *stream, const ir_block *block)
                 ir_block_id(block->merge));
 }
 
-/* Its OpName, else its entry point's name, else NULL. */
-static const char *function_name(ir_module *module, ir_id function)
+/* By function: the name of its first entry point, or NULL. */
+static const char **entry_point_names(ir_module *module)
 {
-    const char *name = ir_name(module, function);
-    if (name)
-        return name;
-    ir_for_each_in_list(inst, ir_section_list(module, IR_PREAMBLE)) {
-        if (inst->op == SpvOpEntryPoint && ir_arg(module, inst, 1) == function)
-            return ir_string(module, inst, 2);
+    const char **names = ir_scratch(module, const char *, module->bound);
+    ir_for_each_in_list_reverse(inst, ir_section_list(module, IR_PREAMBLE)) {
+        if (inst->op == SpvOpEntryPoint)
+            names[ir_arg(module, inst, 1)] = ir_string(module, inst, 2);
     }
-    return NULL;
+    return names;
 }
 
 /* glslang follows a function's name with its parameters' types: "shade(vf3;". */
@@ -216,9 +214,10 @@ static void draw_module(ir_module *module, void *context)
           "node [fontname=Courier fontsize=11 shape=box style=filled fillcolor=white height=0.3];\n"
           "edge [fontname=Helvetica fontsize=9 arrowsize=0.7];\n",
           graph->stream);
+    const char **entry_names = entry_point_names(module);
     ir_for_each_function(function, module) {
         ir_id id = ir_function_id(function);
-        const char *name = function_name(module, id);
+        const char *name = ir_name(module, id) ? ir_name(module, id) : entry_names[id];
         if (function->block_count > 0 && (!graph->only || is_wanted(graph->only, id, name)))
             draw_function(graph, function, name);
     }

@@ -39,13 +39,40 @@ static ir_intern_table *new_table(ir_module *module, uint32_t size)
     return table;
 }
 
-static void put(ir_module *module, ir_intern_table *table, ir_inst *inst)
+/* Scalar and vector types may be declared only once, so they are shared even if decorated. */
+static bool is_distinct(ir_module *module, const ir_inst *inst)
 {
-    uint32_t slot = hash_of(inst->op, inst->type, inst->operands, inst->count) & table->mask;
-    for (; table->slots[slot]; slot = (slot + 1) & table->mask)
+    bool may_repeat = !ir_has_trait(inst, IR_TYPE) || inst->op == SpvOpTypeArray ||
+                      inst->op == SpvOpTypeRuntimeArray || inst->op == SpvOpTypePointer;
+    return may_repeat && ir_is_decorated(module, inst->result);
+}
+
+/* The slot of that declaration, else an empty one. */
+static ir_inst **slot_for(ir_module *module, SpvOp op, ir_id type, const uint32_t *operands,
+                          uint32_t count)
+{
+    ir_intern_table *table = module->interned;
+    for (uint32_t slot = hash_of(op, type, operands, count);; slot++) {
+        const ir_inst *inst = table->slots[slot & table->mask];
         ir_spend(module, 1);
-    table->slots[slot] = inst;
-    table->count++;
+        if (!inst || (inst->op == op && inst->type == type && inst->count == count &&
+                      (!count || memcmp(inst->operands, operands, count * sizeof *operands) == 0)))
+            return &table->slots[slot & table->mask];
+    }
+}
+
+static bool is_usable(ir_module *module, const ir_inst *inst)
+{
+    return inst && !(inst->flags & IR_INST_REMOVED) && !is_distinct(module, inst);
+}
+
+/* Of equal declarations only the first that is usable has a slot, so that they form no long run. */
+static void put(ir_module *module, ir_inst *inst)
+{
+    ir_inst **slot = slot_for(module, (SpvOp)inst->op, inst->type, inst->operands, inst->count);
+    module->interned->count += !*slot;
+    if (!is_usable(module, *slot))
+        *slot = inst;
 }
 
 static void rebuild_table(ir_module *module)
@@ -59,16 +86,8 @@ static void rebuild_table(ir_module *module)
     module->interned = new_table(module, size);
     ir_for_each_global(inst, module) {
         if (can_be_shared(inst))
-            put(module, module->interned, inst);
+            put(module, inst);
     }
-}
-
-/* Scalar and vector types may be declared only once, so they are shared even if decorated. */
-static bool is_distinct(ir_module *module, const ir_inst *inst)
-{
-    bool may_repeat = !ir_has_trait(inst, IR_TYPE) || inst->op == SpvOpTypeArray ||
-                      inst->op == SpvOpTypeRuntimeArray || inst->op == SpvOpTypePointer;
-    return may_repeat && ir_is_decorated(module, inst->result);
 }
 
 ir_id ir_find_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operands,
@@ -76,18 +95,8 @@ ir_id ir_find_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *op
 {
     if (!module->interned)
         rebuild_table(module);
-    const ir_intern_table *table = module->interned;
-    uint32_t slot = hash_of(op, type, operands, count) & table->mask;
-    for (; table->slots[slot]; slot = (slot + 1) & table->mask) {
-        const ir_inst *inst = table->slots[slot];
-        ir_spend(module, 1);
-        if (inst->op == op && inst->type == type && inst->count == count &&
-            !(inst->flags & IR_INST_REMOVED) &&
-            (!count || memcmp(inst->operands, operands, count * sizeof *operands) == 0) &&
-            !is_distinct(module, inst))
-            return inst->result;
-    }
-    return 0;
+    const ir_inst *inst = *slot_for(module, op, type, operands, count);
+    return is_usable(module, inst) ? inst->result : 0;
 }
 
 ir_id ir_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operands, uint32_t count)
@@ -100,7 +109,7 @@ ir_id ir_global(ir_module *module, SpvOp op, ir_id type, const uint32_t *operand
     if (module->interned->count * 2 > module->interned->mask)
         rebuild_table(module);
     else if (can_be_shared(inst))
-        put(module, module->interned, inst);
+        put(module, inst);
     return inst->result;
 }
 

@@ -27,7 +27,7 @@ static ir_float_controls controls_for(uint32_t width, mode_counts modes, uint32_
     };
 }
 
-ir_folder *ir_folder_new(ir_module *module)
+static const ir_folder *read_execution_modes(ir_module *module)
 {
     mode_counts modes[3] = {0};
     uint32_t entry_points = 0;
@@ -42,10 +42,19 @@ ir_folder *ir_folder_new(ir_module *module)
         counts->to_even += inst->operands[1] == SpvExecutionModeRoundingModeRTE;
         counts->to_zero += inst->operands[1] == SpvExecutionModeRoundingModeRTZ;
     }
-    ir_folder *folder = ir_scratch(module, ir_folder, 1);
-    folder->module = module;
+    ir_folder *folder = ir_new(module, ir_folder, 1);
+    *folder = (ir_folder){.module = module};
     for (uint32_t index = 0; index < 3; index++)
         folder->controls[index] = controls_for(16U << index, modes[index], entry_points);
+    return folder;
+}
+
+ir_folder *ir_folder_new(ir_module *module)
+{
+    if (!module->folder)
+        module->folder = read_execution_modes(module);
+    ir_folder *folder = ir_scratch(module, ir_folder, 1);
+    *folder = *module->folder;
     return folder;
 }
 

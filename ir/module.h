@@ -148,6 +148,7 @@ typedef struct ir_module {
     struct ir_intern_table *interned;
     struct ir_use_lists *use_lists;
     ir_map *value_kinds, *set_kinds, *memory_facts; /* answers kept by ir/types.c and effects.c */
+    const struct ir_folder *folder; /* what ir_folder_new copies; NULL once entry points change */
     bool has_volatile_members;
     uint32_t *unfinished_output;
     uint32_t analysis_builds; /* for the tests of scaling */

@@ -192,13 +192,14 @@ void ir_ssa_enter(ir_ssa *ssa, ir_block *block)
 static ir_id value_of(ir_ssa *ssa, definition *value)
 {
     ir_module *module = ssa->module;
-    const variable_state *state = &ssa->variables[value->variable];
+    variable_state *state = &ssa->variables[value->variable];
     if (!value->value && !value->block) {
         value->value = ir_undef(module, state->type);
     } else if (!value->value) {
         value->value =
             ir_build_list(ir_before(value->block->label.next), SpvOpPhi, state->type, NULL, 0);
         ir_copy_value_decorations(module, state->like, value->value);
+        state->like = value->value; /* which has none of the variable's other annotations */
         ir_push(module, &ssa->unfinished, value);
     }
     return ir_resolve(module, value->value);

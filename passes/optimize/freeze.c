@@ -38,6 +38,7 @@ static void keep_entry_point(ir_module *module, const whittle_specialization *st
             found = true;
         } else {
             ir_remove(module, inst);
+            module->folder = NULL;
         }
     }
     IR_REQUIRE(module, found, "no entry point%s is called '%.100s'",

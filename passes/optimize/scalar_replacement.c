@@ -14,18 +14,26 @@
 #include "ir/types.h"
 #include "passes/catalog.h"
 
+#include <string.h>
+
 enum {
     MOST_MEMBERS = 4096,
     MOST_MEMBERS_COPIED = 32, /* loading or storing the whole takes an access for each member */
     MOST_LEVELS = 8
 };
 
+typedef struct member_slot {
+    ir_id variable; /* made on first need */
+    bool is_relaxed;
+} member_slot;
+
 typedef struct split {
     ir_module *module;
     ir_inst *variable;
     ir_id type;
     uint32_t count;
-    ir_id *members; /* made on first need */
+    member_slot *members; /* one array serves each variable in turn */
+    uint32_t capacity;
 } split;
 
 static bool initializer_can_split(ir_module *module, const ir_inst *variable)
@@ -64,7 +72,7 @@ static void decorate_member(const split *state, uint32_t index, ir_id member)
     ir_module *module = state->module;
     ir_id type = ir_member_type(module, state->type, index);
     ir_copy_value_decorations(module, state->variable->result, member);
-    if (ir_find_member_decoration(module, state->type, index, SpvDecorationRelaxedPrecision))
+    if (state->members[index].is_relaxed)
         ir_decorate(module, member, SpvDecorationRelaxedPrecision);
     while (ir_op_of(module, type) == SpvOpTypeArray)
         type = ir_member_type(module, type, 0);
@@ -76,8 +84,8 @@ static void decorate_member(const split *state, uint32_t index, ir_id member)
 static ir_id member_variable(const split *state, uint32_t index)
 {
     ir_module *module = state->module;
-    if (state->members[index])
-        return state->members[index];
+    if (state->members[index].variable)
+        return state->members[index].variable;
     ir_id type = ir_member_type(module, state->type, index);
     uint32_t operands[] = {SpvStorageClassFunction, 0};
     if (state->variable->count > 1) {
@@ -89,7 +97,7 @@ static ir_id member_variable(const split *state, uint32_t index)
                                  ir_pointer_type(module, SpvStorageClassFunction, type), operands,
                                  operands[1] ? 2 : 1);
     decorate_member(state, index, member);
-    return state->members[index] = member;
+    return state->members[index].variable = member;
 }
 
 static void split_chain(const split *state, ir_inst *chain)
@@ -137,9 +145,9 @@ static void split_declare(const split *state, ir_inst *declare)
     for (uint32_t index = 0; index < declare->count; index++)
         operands[index] = declare->operands[index];
     for (uint32_t index = 0; index < state->count && !module->has_literal_ext_set; index++) {
-        if (!state->members[index])
+        if (!state->members[index].variable)
             continue;
-        operands[3] = state->members[index];
+        operands[3] = state->members[index].variable;
         operands[declare->count] = ir_uint(module, index);
         ir_build_list(ir_before(declare), SpvOpExtInst, declare->type, operands,
                       declare->count + 1U);
@@ -147,10 +155,26 @@ static void split_declare(const split *state, ir_inst *declare)
     ir_remove(module, declare);
 }
 
+static void reset_members(split *state)
+{
+    if (state->count > state->capacity) {
+        state->capacity = 2 * state->count;
+        state->members = ir_scratch(state->module, member_slot, state->capacity);
+    }
+    memset(state->members, 0, state->count * sizeof *state->members);
+    ir_for_each_annotation(annotation, state->module, state->type) {
+        const ir_inst *inst = annotation->inst;
+        ir_spend(state->module, 1);
+        if (inst->op == SpvOpMemberDecorate && inst->operands[1] < state->count &&
+            inst->operands[2] == SpvDecorationRelaxedPrecision)
+            state->members[inst->operands[1]].is_relaxed = true;
+    }
+}
+
 static void split_variable(split *state)
 {
     ir_module *module = state->module;
-    state->members = ir_scratch(module, ir_id, state->count);
+    reset_members(state);
     ir_for_each_use(use, module, state->variable->result) {
         ir_spend(module, 16);
         if (ir_has_trait(use->inst, IR_CHAIN))
@@ -171,6 +195,7 @@ static void split_variable(split *state)
 static bool split_one_level(ir_function *function)
 {
     ir_module *module = function->module;
+    split state = {.module = module};
     bool has_uses = false;
     bool changed = false;
     ir_for_each_variable(inst, function) {
@@ -181,7 +206,9 @@ static bool split_one_level(ir_function *function)
         if (!has_uses)
             ir_analyze_uses(function);
         has_uses = true;
-        split state = {module, inst, type, ir_member_count(module, type), NULL};
+        state.variable = inst;
+        state.type = type;
+        state.count = ir_member_count(module, type);
         if (state.count <= MOST_MEMBERS && ir_value_kind_of(module, type) == IR_VALUE_PLAIN &&
             is_worth_splitting(&state)) {
             split_variable(&state);
