@@ -8,7 +8,15 @@
  * The largest stays below the size from which malloc maps fresh pages for each call. */
 enum {
     SMALLEST_CHUNK = 8 << 10,
-    LARGEST_CHUNK = 96 << 10
+    LARGEST_CHUNK = 96 << 10,
+    LAZY_TABLE = 8 << 20
+};
+
+/* The limit on work alone would let phis take hundreds of times the input's size. */
+enum {
+    ROOM_FOR_ANY_MODULE = 64 << 20,
+    ROOM_PER_WORD = 256,
+    ROOM_PER_ID = 32
 };
 
 typedef struct ir_chunk {
@@ -42,7 +50,15 @@ IR_HOT void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator
         .allocator = *ir_allocator_or_default(allocator),
         .lasting = {.chunk_size = size},
         .scratch = {.chunk_size = size / 2},
+        .room = SIZE_MAX / 2,
     };
+}
+
+IR_HOT void ir_limit_memory(ir_module *module)
+{
+    uint64_t room = ROOM_FOR_ANY_MODULE + (uint64_t)ROOM_PER_WORD * module->word_count +
+                    (uint64_t)ROOM_PER_ID * module->bound;
+    module->memory.room = room < SIZE_MAX / 2 ? (size_t)room : SIZE_MAX / 2;
 }
 
 IR_HOT void *ir_allocate(ir_module *module, size_t size)
@@ -53,6 +69,14 @@ IR_HOT void *ir_allocate(ir_module *module, size_t size)
     return block;
 }
 
+static void *allocate_zeros(ir_module *module, size_t size)
+{
+    /* Where ids are sparse, most pages of a table are never written, and calloc's cost nothing. */
+    bool is_lazy = size >= LAZY_TABLE && module->memory.allocator.allocate == default_allocate;
+    void *block = is_lazy ? calloc(1, size) : NULL;
+    return block ? block : memset(ir_allocate(module, size), 0, size);
+}
+
 IR_HOT void ir_free(ir_memory *memory, void *block)
 {
     if (block)
@@ -61,10 +85,9 @@ IR_HOT void ir_free(ir_memory *memory, void *block)
 
 void *ir_enlarge(ir_module *module, void *block, size_t size, size_t new_size)
 {
-    char *larger = ir_allocate(module, new_size);
+    char *larger = allocate_zeros(module, new_size);
     if (block)
         memcpy(larger, block, size);
-    memset(larger + size, 0, new_size - size);
     ir_free(&module->memory, block);
     return larger;
 }
@@ -101,6 +124,7 @@ IR_HOT void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
     while (arena->spare && arena->spare->size <= size) {
         ir_chunk *too_small = arena->spare;
         arena->spare = too_small->next;
+        module->memory.room += too_small->size;
         ir_free(&module->memory, too_small);
     }
     ir_chunk *chunk = arena->spare;
@@ -108,6 +132,9 @@ IR_HOT void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
         arena->spare = chunk->next;
     } else {
         size_t room = size < arena->chunk_size ? arena->chunk_size : size + 8;
+        if (room > module->memory.room)
+            ir_fail(module, WHITTLE_LIMIT, "the memory limit is exceeded");
+        module->memory.room -= room;
         chunk = ir_allocate(module, sizeof *chunk + room);
         chunk->size = room;
     }

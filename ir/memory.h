@@ -32,6 +32,7 @@ typedef struct ir_map {
 typedef struct ir_memory {
     whittle_allocator allocator;
     ir_arena lasting, scratch;
+    size_t room; /* bytes by which the arenas may still grow */
     ir_map *busy_maps, *idle_maps, *lasting_maps;
 } ir_memory;
 
@@ -46,6 +47,9 @@ const whittle_allocator *ir_allocator_or_default(const whittle_allocator *alloca
 
 void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator, size_t input_size);
 void ir_memory_free(ir_memory *memory);
+
+/* From now on the arenas may grow only in proportion to the module as it stands. */
+void ir_limit_memory(struct ir_module *module);
 
 /* Straight from the allocator. Whoever holds the result must be able to free it after ir_fail. */
 void *ir_allocate(struct ir_module *module, size_t size);

@@ -99,6 +99,7 @@ IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *opti
             ir_fail(module, WHITTLE_UNSUPPORTED, "step %zu of the list is no pass", step + 1);
         verifies_input |= pass->needs_verified_input;
     }
+    ir_limit_memory(module);
     if (verifies_input)
         ir_verify(module, WHITTLE_MALFORMED);
 
