@@ -12,7 +12,9 @@ configure_file(test-env.sh.in ${PROJECT_BINARY_DIR}/test-env.sh @ONLY)
 function(whittle_add_test_command name)
   add_test(NAME ${name}
            COMMAND sh -c ". \"$0\" && exec \"$@\"" ${PROJECT_BINARY_DIR}/test-env.sh ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  # Criterion only warns of a test whose process fails on exit, as it does after a leak.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION
+                       "ERROR: LeakSanitizer;crashed during its setup or teardown")
 endfunction()
 
 # whittle_add_tests(NAME SOURCES ... [LIBRARIES ...]) builds and registers a Criterion program.
