@@ -14,6 +14,7 @@
 #define VARIABLES "<%v# = OpVariable %local Function;>"
 #define WIDE_STRUCT "%wide = OpTypeStruct <%uint >; %to_wide = OpTypePointer Function %wide;"
 #define INDICES "<%k# = OpConstant %uint #;>"
+#define SEMANTICS "OpExtension \"SPV_GOOGLE_hlsl_functionality1\""
 #define SWITCH "OpSelectionMerge %end None; OpSwitch %x %end <# %case# >;"
 #define ENTRY_POINTS(function)                                                                     \
     "OpEntryPoint GLCompute %main \"main\"; <OpEntryPoint GLCompute " function " \"e#\";>"
@@ -194,19 +195,21 @@ const shape shapes[] = {
 
     /* Annotations and declarations. */
     {"names-of-one-id", .parts = {
-        .annotations = "<OpName %v \"n#\";> <OpDecorate %v RelaxedPrecision;>",
+        .capabilities = SEMANTICS,
+        .annotations = "<OpName %v \"n#\";> <OpDecorateString %v UserSemantic \"s#\";>",
         .body = "%v = OpVariable %local Function; <if# %c { OpStore %v %x; OpBranch %end# }"
         KEEP_LOADED("%v", "%r#") "> OpReturn"}},
     {"decorations-of-one-buffer", .parts = {
-        .annotations = "<OpDecorate %buffer Restrict;>"
-        "<OpMemberDecorate %block 0 Restrict;>", .body = "<%p# = OpAccessChain %stored %buffer "
+        .capabilities = SEMANTICS, .annotations = "<OpDecorateString %buffer UserSemantic \"s#\";>"
+        "<OpMemberDecorateString %block 0 UserSemantic \"s#\";>",
+        .body = "<%p# = OpAccessChain %stored %buffer "
         "%u0 %x;" KEEP_LOADED("%p#", "%r#") "> OpReturn"}},
     {"group-of-many", .most = WIDEST, .parts = {
         .annotations = "OpDecorate %group RelaxedPrecision;"
         "%group = OpDecorationGroup; OpGroupDecorate %group <%a# >",
         .body = "<%a# = OpIAdd %uint %x %y;> OpReturn"}},
     {"large-group-of-many", .most = WIDEST, .is_quadratic = true, .parts = {
-        .annotations = "<OpDecorate %group RelaxedPrecision;>"
+        .capabilities = SEMANTICS, .annotations = "<OpDecorate %group UserSemantic \"s\";>"
         "%group = OpDecorationGroup; OpGroupDecorate %group <%a# >",
         .body = "<%a# = OpIAdd %uint %x %y;" KEEP("%a#") "> OpReturn"}},
     {"equal-declarations", .parts = {
