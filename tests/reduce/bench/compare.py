@@ -33,6 +33,8 @@ TASKS = [
     ("captured/ffmpeg9-ffv1/1147e16aff37c458.spv", "opcode ControlBarrier LoopMerge"),
     ("captured/vkfft/91d82c2ed312cce6.spv", "opcode UDiv"),
     ("samples/slang/computeraytracing/raytracing.comp.spv", "opcode ImageQuerySize Dot"),
+    ("samples/glsl/raytracingreflections/closesthit.rchit.spv", "opcode Phi Dot"),
+    ("samples/slang/tessellation/pntriangles.tesc.spv", "opcode Dot FDiv"),
     ("1-memory:--bytes 40000", "opcode Switch IMul"),
     ("2-ssa:--bytes 280000", "opcode Phi LoopMerge"),
     ("samples/glsl/pbrbasic/pbr.frag.spv", "chain FSub:FMul:FAdd LoopMerge"),
@@ -47,15 +49,18 @@ TASKS = [
     ("captured/gtk4/4adb12bd2b2feddb.spv", "chain FunctionCall:CompositeExtract"),
     ("captured/vkfft/5230311fe2252c99.spv", "chain UDiv:IMul:IAdd"),
     ("captured/zink-piglit/312217295b0ed132.spv", "chain FOrdEqual:CompositeConstruct:Select"),
+    ("samples/hlsl/pbrtexture/prefilterenvmap.frag.spv", "chain Dot:ExtInst"),
+    ("samples/slang/hdr/gbuffer.frag.spv", "chain ImageSampleImplicitLod:VectorShuffle"),
     ("3-memory:--bytes 20000", "chain Load:IMul:IAdd:Store LoopMerge"),
     ("4-ssa:--bytes 100000 --shape long-function", "chain Phi:IAdd:Phi"),
     ("samples/slang/pbribl/pbribl.frag.spv", "spirv-opt --loop-peeling"),
     ("samples/slang/deferredshadows/deferred.frag.spv", "spirv-opt --loop-peeling"),
     ("5-memory:--bytes 20000 --features 256", "spirv-opt --merge-return"),
     ("6-ssa:--bytes 10000 --features 256", "spirv-opt --merge-return"),
+    ("10-ssa:--bytes 6000 --features 256", "spirv-opt --merge-return"),
     ("7-memory:--bytes 3500", "driver"),
     ("8-ssa:--bytes 3500", "driver"),
-    ("9-ssa:--bytes 3500", "driver"),
+    ("12-ssa:--bytes 3500", "driver"),
 ]
 
 # $1 is the pass, $2 the exit status that it had on the input, and $3 the candidate.

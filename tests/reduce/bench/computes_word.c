@@ -8,17 +8,20 @@
 #include "cli/support/module_file.h"
 #include "tests/support/driver.h"
 
-#include <sys/resource.h>
+#include <sys/time.h>
 
 enum {
-    MOST_SECONDS = 3
+    MOST_MICROSECONDS = 600000 /* of processor time; a call takes about a tenth of a second */
 };
 
 int main(int argc, char **argv)
 {
     count_call();
     /* spirv-reduce has no timeout, and makes endless loops. */
-    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = MOST_MICROSECONDS}, NULL);
+    /* For one workgroup, LLVM's optimizer and lavapipe's threads cost more than they save. */
+    setenv("GALLIVM_PERF", "nopt", 1);
+    setenv("LP_NUM_THREADS", "0", 1);
     cli_module module;
     if ((argc != 2 && argc != 4) || !cli_load_module(argv[argc - 1], NULL, &module))
         return 2;
