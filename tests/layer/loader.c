@@ -39,6 +39,13 @@ Test(loader, negotiation_is_the_only_export)
     cr_assert_null(offer.pfnGetInstanceProcAddr(NULL, "vkCreateShaderModule"));
 }
 
+Test(loader, the_library_outlives_its_last_instance)
+{
+    fixture mock = fixture_open();
+    fixture_close(&mock);
+    cr_assert_not_null(dlopen(layer_library(), RTLD_NOW | RTLD_NOLOAD));
+}
+
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 Test(loader, only_libc_is_needed)
 {
