@@ -84,9 +84,9 @@ static inline void enter(ir_module *module, ir_inst *inst, const uint32_t *opera
     }
     const ir_op_info *info = &ir_ops[inst->op];
     uint32_t length = info->leading + count;
+    uint32_t enumerant = (uint32_t)info->enum_word - info->leading;
     if (ir_length_is_plain(info, length) && !(info->traits & ir_unplain_traits(module)) &&
-        (!info->enum_word ||
-         ir_enumerant_is_plain(info, operands[info->enum_word - info->leading])))
+        ir_enumerant_is_plain(info, enumerant < count ? operands[enumerant] : 0))
         inst->id_mask = ir_plain_id_mask(info, length);
     else
         ir_classify_by_grammar(module, inst); /* which copies the operands of a long one */

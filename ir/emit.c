@@ -81,7 +81,7 @@ void ir_emit(ir_module *module, uint32_t *out)
     out[2] = module->generator;
     out[3] = module->bound > module->input_bound ? module->bound : module->input_bound;
     out[4] = 0;
-    writer state = {module, out + IR_HEADER_WORDS, out + module->word_count, NULL, NULL};
+    writer state = {module, out + IR_HEADER_WORDS, out + module->word_count, out, out};
     for (uint32_t kind = 0; kind < IR_SECTION_COUNT; kind++) {
         const ir_section *section = &module->sections[kind];
         if (section->begin != section->end)

@@ -9,6 +9,12 @@ typedef struct ir_use_lists {
     size_t capacity;
 } ir_use_lists;
 
+static ir_use *first_in(const ir_use_lists *lists, ir_id id)
+{
+    uint32_t position = ir_map_get(lists->first, id);
+    return position ? &lists->uses[position - 1] : NULL;
+}
+
 static size_t count_operands(ir_function *function)
 {
     size_t count = 0;
@@ -53,7 +59,7 @@ void ir_analyze_uses(ir_function *function)
         ir_for_each_inst_reverse(inst, block) {
             ir_for_each_id_operand(index, inst) {
                 ir_id id = ir_resolve(module, inst->operands[index]);
-                lists->uses[count] = (ir_use){inst, ir_first_use(module, id), index};
+                lists->uses[count] = (ir_use){inst, first_in(lists, id), index};
                 ir_map_set(lists->first, id, ++count);
             }
         }
@@ -62,6 +68,5 @@ void ir_analyze_uses(ir_function *function)
 
 ir_use *ir_first_use(const ir_module *module, ir_id id)
 {
-    uint32_t position = ir_map_get(module->use_lists->first, id);
-    return position ? &module->use_lists->uses[position - 1] : NULL;
+    return first_in(module->use_lists, id);
 }

@@ -50,27 +50,24 @@ static void tally(verifier *state, const ir_inst *inst, const ir_block *block)
 
 static void tally_function(verifier *state, ir_function *function)
 {
-    uint32_t blocks = 0;
-    uint32_t returns = 0;
-    uint32_t loops = 0;
-    uint32_t calls = 0;
+    uint32_t blocks = function->block_count;
+    uint32_t returns = function->return_count;
+    uint32_t loops = function->loop_count;
+    uint32_t calls = function->call_count;
     for (ir_block *block = &function->head; block; block = block->next) {
         tally(state, &block->label, block);
-        blocks += block->label.op == SpvOpLabel;
+        blocks -= block->label.op == SpvOpLabel;
         check(state,
               block->label.op != SpvOpLabel || ir_has_trait(block->label.prev, IR_TERMINATOR),
               &block->label, "no terminator");
         ir_for_each_inst(inst, block) {
             tally(state, inst, block);
-            returns += ir_is_return(inst);
-            loops += inst->op == SpvOpLoopMerge;
-            calls += inst->op == SpvOpFunctionCall;
+            returns -= ir_is_return(inst);
+            loops -= inst->op == SpvOpLoopMerge;
+            calls -= inst->op == SpvOpFunctionCall;
         }
     }
-    check(state,
-          blocks == function->block_count && returns == function->return_count &&
-              loops == function->loop_count && calls == function->call_count,
-          &function->head.label, "a wrong summary");
+    check(state, !blocks && !returns && !loops && !calls, &function->head.label, "a wrong summary");
 }
 
 static void check_bookkeeping(verifier *state)

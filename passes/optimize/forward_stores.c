@@ -41,7 +41,7 @@ static bool find_owner(ir_module *module, ir_id pointer, ir_id *variable)
 static memory_fact *current_fact(const forwarder *state, ir_id pointer, ir_id variable)
 {
     uint32_t position = ir_map_get(state->known, pointer);
-    if (!position)
+    if (position == 0 || position > state->facts.count)
         return NULL;
     memory_fact *fact = &state->facts.items[position - 1];
     uint32_t written = variable ? ir_map_get(state->written, variable) : state->shared_written;

@@ -78,9 +78,9 @@ static void carry(loop *state, const ir_block *pred)
 
 static void set_phis(const loop *state)
 {
-    uint32_t index = 0;
-    ir_for_each_phi(phi, state->header)
-        ir_map_set(state->values, phi->result, state->carried.items[index++]);
+    const ir_inst *phi = &state->header->label;
+    for (uint32_t index = 0; index < state->carried.count && (phi = ir_next_phi(phi)); index++)
+        ir_map_set(state->values, phi->result, state->carried.items[index]);
 }
 
 /* Returns whether the instruction would fold away. */

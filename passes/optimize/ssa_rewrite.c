@@ -171,6 +171,7 @@ static void promote_access(promoter *state, ir_inst *access)
     uint32_t words[LONGEST_PATH + 2];
     uint32_t *end = words + LONGEST_PATH + 2;
     uint32_t *path = path_to(module, access->operands[0], end, LONGEST_PATH);
+    IR_REQUIRE(module, path, "a chain into %%%u has grown", owner->def->result);
     if (access->op == SpvOpLoad && path == end) {
         ir_replace(module, access, ir_ssa_read(state->ssa, number));
     } else if (access->op == SpvOpLoad) {
