@@ -142,6 +142,22 @@ const shape shapes[] = {
     {"breaks-and-escaping-values", .is_quadratic = true, .parts = {
         .body = "do { <%a# = OpLoad %uint %out;>"
         "<ifx# %c { OpBranch %done }> } <" KEEP("%a#") "> OpReturn"}},
+    {"breaks-that-never-happen", .most = WIDEST, .parts = {
+        .globals = INDICES, .body = "do { <ifx# %false { OpBranch %done }> }"
+        "%p = OpPhi %uint %x %latch <%k# %thenx# >;" KEEP("%p") "OpReturn"}},
+    {"breaks-with-constant-edges", .most = WIDEST, .parts = {
+        .globals = INDICES, .body = "do { OpBranch %b0; <%b# = OpLabel;" KEEP("%x")
+        "OpBranchConditional %false %done %b@;> %b$ = OpLabel }"
+        "%p = OpPhi %uint %x %latch <%k# %b# >;" KEEP("%p") "OpReturn"}},
+    {"breaks-through-two-blocks", .most = WIDEST, .parts = {
+        .globals = INDICES,
+        .body = "do { <ifx# %c { OpBranch %b#; %b# = OpLabel; OpBranch %done }> }"
+        "%p = OpPhi %uint %x %latch <%k# %b# >;" KEEP("%p") "OpReturn"}},
+    {"breaks-after-calls", .most = WIDEST, .parts = {
+        .globals = INDICES,
+        .body = "do { <ifx# %c { %r# = OpFunctionCall %void %g#; OpBranch %done }> }"
+        "%p = OpPhi %uint %x %latch <%k# %thenx# >;" KEEP("%p") "OpReturn",
+        .functions = "<" ACTION("%g#", "ify# %d {" KEEP("%y") "OpBranch %endy# } OpReturn") ">"}},
     {"continues", .most = WIDEST, .parts = {
         .body = "%v = OpVariable %local Function; do { <ifx# %c { OpStore %v %x;"
         "OpBranch %latch }> }" KEEP_LOADED("%v", "%r") "OpReturn"}},

@@ -174,6 +174,7 @@ static void fail_each_allocation(const char *passes)
         run_short_of_memory(allowed);
     } while (probe_counts[PROBE_ALLOCATION] >= failing_allocation);
     cr_assert_gt(failing_allocation, 20);
+    failing_allocation = 0; /* under scripts/coverage, the layer allocates once more on exit */
     test_assert_contains(logged(), "no memory to copy a pipeline's stages");
 }
 
