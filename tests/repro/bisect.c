@@ -197,10 +197,10 @@ Test(bisect, says_why_there_is_nothing_to_find)
 
 Test(bisect, takes_a_hang_for_a_way_to_end)
 {
-    const char *shader = shader_path(SHADER("filter.comp"));
-    cli_process run =
-        test_run_tool(LIST("bisect", "--timeout=3", "--passes=merge-return", "--", PROGRAM, shader),
-                      FAULTY("FAULTY_OPCODE=245", "FAULTY_ACTION=hang"));
-    assert_found(run, shader_hash(SHADER("filter.comp")), "merge-return");
+    const char *guilty = write_shader(0, "", two_returns);
+    cli_process run = test_run_tool(LIST("bisect", "--timeout=4", "--passes=merge-return", "--",
+                                         "sh", "-c", "\"$0\" 0.spv || sleep 100", PROGRAM),
+                                    CRASHING_ON("245", AT_FIRST_SIGHT));
+    assert_found(run, guilty, "merge-return");
     test_assert_contains(run.errors, "into a timeout");
 }
