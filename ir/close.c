@@ -160,7 +160,7 @@ bool ir_close_loops(ir_function *function)
         const ir_use *use = &escapes.items[at];
         const ir_inst *def = ir_arg_def(module, use->inst, use->index);
         const ir_block *block = ir_use_block(module, use->inst, use->index);
-        if (def->type && ir_value_kind_of(module, def->type) == IR_VALUE_PLAIN)
+        if (ir_kind_of_result(module, def) == IR_VALUE_PLAIN)
             ir_set_arg(module, use->inst, use->index,
                        ir_close_value(&closure, def->result, ir_exit_between(&closure, def, block),
                                       block));

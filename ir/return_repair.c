@@ -61,7 +61,7 @@ static repair choose_repair(return_plan *plan, const ir_inst *def, const ir_bloc
     const ir_exit *exit = ir_exit_between(&plan->closure, def, block);
     if (!exit)
         return REPAIR_NOT_NEEDED;
-    ir_value_kind kind = def->type ? ir_value_kind_of(module, def->type) : IR_VALUE_OPAQUE;
+    ir_value_kind kind = ir_kind_of_result(module, def);
     if (kind == IR_VALUE_PLAIN)
         return REPAIR_BY_PHI;
     if (keeps_dominance(plan, def, exit, block))

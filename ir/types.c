@@ -1,6 +1,8 @@
 /* Questions about types, constants and what the module declares. */
 #include "ir/types.h"
 
+#include "ir/annotations.h"
+
 bool ir_has_capability(ir_module *module, SpvCapability capability)
 {
     if (capability < 64)
@@ -148,6 +150,32 @@ ir_value_kind ir_value_kind_of(ir_module *module, ir_id type)
         }
     }
     return (ir_value_kind)ir_map_get(module->value_kinds, type);
+}
+
+/* A matrix's layout is stated on its struct, which a driver finds only by following the chain. */
+static bool may_point_into_matrix(ir_module *module, const ir_inst *def)
+{
+    if ((!ir_has_trait(def, IR_CHAIN) && def->op != SpvOpPtrAccessChain) ||
+        !ir_pointee(module, def->type))
+        return false;
+    const ir_inst *part = ir_def(module, ir_pointee(module, def->type));
+    while (part->op == SpvOpTypeArray || part->op == SpvOpTypeRuntimeArray ||
+           part->op == SpvOpTypeMatrix || part->op == SpvOpTypeVector) {
+        ir_spend(module, 1);
+        part = ir_arg_def(module, part, 0);
+    }
+    return part->op == SpvOpTypeFloat;
+}
+
+ir_value_kind ir_kind_of_result(ir_module *module, const ir_inst *def)
+{
+    ir_value_kind kind = def->type ? ir_value_kind_of(module, def->type) : IR_VALUE_OPAQUE;
+    if (kind != IR_VALUE_PLAIN || !module->is_shader)
+        return kind;
+    if (def->op == SpvOpFConvert &&
+        ir_has_decoration(module, def->result, SpvDecorationFPRoundingMode))
+        return IR_VALUE_STORAGE_ONLY;
+    return may_point_into_matrix(module, def) ? IR_VALUE_OPAQUE : IR_VALUE_PLAIN;
 }
 
 bool ir_type_allows_phi(ir_module *module, ir_id type)

@@ -50,6 +50,9 @@ typedef enum ir_value_kind {
 
 ir_value_kind ir_value_kind_of(ir_module *module, ir_id type);
 
+/* The same for one value, which SPIR-V may tie closer to its uses than others of its type. */
+ir_value_kind ir_kind_of_result(ir_module *module, const ir_inst *def);
+
 /* Whether OpPhi may have this type: a plain one, or a pointer that variable pointers cover. */
 bool ir_type_allows_phi(ir_module *module, ir_id type);
 

@@ -1,0 +1,60 @@
+/* Rules of SPIR-V on where one value may be used, which its type does not show. */
+#include "tests/passes/shapes.h"
+
+#define PAST_A_RETURN(value, use) "do { if %c { OpReturn } " value " } " use "; OpReturn"
+
+/* The validator does not check this one. */
+Test(operand_rules, a_pointer_into_a_matrix_gets_no_phi)
+{
+    snippet parts = {
+        .minor_version = 5,
+        .capabilities = "OpCapability PhysicalStorageBufferAddresses; OpCapability Int64",
+        .memory_model = "OpMemoryModel PhysicalStorageBuffer64 GLSL450",
+        .annotations = "OpMemberDecorate %holder 0 Offset 0; OpMemberDecorate %holder 0 RowMajor;"
+                       "OpMemberDecorate %holder 0 MatrixStride 16; OpDecorate %holder Block",
+        .globals = "%ulong = OpTypeInt 64 0; %address = OpSpecConstant %ulong 64;"
+                   "%column = OpTypeVector %float 2; %matrix = OpTypeMatrix %column 2;"
+                   "%holder = OpTypeStruct %matrix;"
+                   "%to_holder = OpTypePointer PhysicalStorageBuffer %holder;"
+                   "%to_column = OpTypePointer PhysicalStorageBuffer %column",
+        .body = PAST_A_RETURN("%base = OpConvertUToPtr %to_holder %address;"
+                              "%p = OpAccessChain %to_column %base %u0 %u1",
+                              "%v = OpLoad %column %p Aligned 4")};
+    snippet_expect("lcssa", parts, false);
+    outcome result = snippet_expect("merge-return", parts, true);
+    assert_has(result, "OpPhi %to_holder");
+    assert_lacks(result, "OpPhi %to_column");
+}
+
+static snippet storing_a_rounded_half(const char *body)
+{
+    return (snippet){.capabilities = "OpCapability Float16; OpCapability StorageInputOutput16",
+                     .entry_points = "OpEntryPoint Fragment %main \"main\" %color;"
+                                     "OpExecutionMode %main OriginUpperLeft",
+                     .annotations =
+                         "OpDecorate %h FPRoundingMode RTZ; OpDecorate %color Location 0",
+                     .globals = "%half = OpTypeFloat 16; %to_half = OpTypePointer Output %half;"
+                                "%color = OpVariable %to_half Output",
+                     .body = body};
+}
+
+Test(operand_rules, a_rounded_conversion_is_only_stored)
+{
+    snippet parts =
+        storing_a_rounded_half(PAST_A_RETURN("%h = OpFConvert %half %f", "OpStore %color %h"));
+    snippet_expect("lcssa", parts, false);
+    assert_lacks(snippet_expect("merge-return", parts, true), "OpPhi %half");
+
+    parts.body = "%h = OpFConvert %half %f; OpStore %color %h; %a = OpLoad %half %color;"
+                 "%b = OpFAdd %half %a %a; OpStore %color %b; OpReturn";
+    assert_has(snippet_apply("O", parts), "OpFAdd %half %a %a");
+}
+
+Test(operand_rules, an_index_becomes_no_negative_constant)
+{
+    outcome result = CHANGES(
+        "O", .globals = "%int = OpTypeInt 32 1; %s0 = OpConstant %int 0; %s1 = OpConstant %int 1",
+        .body = "%i = OpISub %int %s0 %s1; if %d { %p = OpAccessChain %stored %buffer %u0 %i;"
+                "OpStore %p %x; OpBranch %end } OpReturn");
+    assert_has(result, "OpConstant %uint 4294967295");
+}
