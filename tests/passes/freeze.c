@@ -1,6 +1,6 @@
 /* freeze-spec-const and set-spec-const-default-value. */
 #include "tests/support/driver.h"
-#include "tests/support/modules.h"
+#include "tests/support/snippet.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -197,6 +197,27 @@ Test(freeze, keeps_only_the_named_entry_point)
     cr_assert(refused.status == WHITTLE_MALFORMED);
     test_assert_contains(refused.message, "no entry point of this stage is called 'other'");
     cr_assert(test_try_passes(input, "freeze-spec-const", NULL).status == WHITTLE_UNCHANGED);
+}
+
+Test(freeze, later_passes_round_as_the_entry_point_that_stays)
+{
+    cli_module input =
+        SNIPPET(.minor_version = 4, .capabilities = "OpCapability RoundingModeRTZ",
+                .entry_points =
+                    "OpEntryPoint GLCompute %main \"main\" %out; OpEntryPoint GLCompute %g \"g\";"
+                    "OpExecutionMode %main LocalSize 1 1 1; OpExecutionMode %g LocalSize 1 1 1;"
+                    "OpExecutionMode %main RoundingModeRTZ 32",
+                .globals = "%one = OpConstant %float 1; %tenth = OpConstant %float 0.1",
+                .body = "%sum = OpFAdd %float %one %tenth; %bits = OpBitcast %uint %sum;"
+                        "OpStore %out %bits; OpReturn",
+                .functions =
+                    "%g = OpFunction %void None %action; %b = OpLabel; OpReturn; OpFunctionEnd");
+    const char *passes = "simplify-instructions,freeze-spec-const,simplify-instructions";
+    whittle_specialization stage = {NULL, 0, "main", WHITTLE_ANY_MODEL};
+    cr_assert_eq(test_count_ops(test_try_passes(input, passes, NULL).module, SpvOpFAdd), 1);
+    /* 0x3f8ccccc, where rounding to nearest gives 0x3f8ccccd. */
+    test_assert_contains(test_disassemble(test_try_passes(input, passes, &stage).module),
+                         "1066192076");
 }
 
 static cli_module module_with_default(const char *type, const char *value)
