@@ -105,7 +105,7 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
         return cli_usage_error("give a shader, or for a campaign a capture");
     if (!job)
         return cli_usage_error("give one of --seed, --replay, --shrink and --seeds");
-    if (!request->output)
+    if (!*request->output)
         return cli_usage_error("give the output with -o");
     if (request->read_log && (request->options.count || request->options.disabled))
         return cli_usage_error("--count, --only and --skip go with --seed or --seeds");
@@ -260,7 +260,7 @@ static int run_job(const fuzz_request *request, fuzz_job job, fuzz_input *input,
 
 static int run(int argc, char **argv)
 {
-    fuzz_request request = {0};
+    fuzz_request request = {.output = ""};
     fuzz_job job = NO_JOB;
     int status = parse_arguments(argc, argv, &request, &job);
     if (status != CLI_DONE)

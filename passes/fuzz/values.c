@@ -222,3 +222,13 @@ ir_id fuzz_pick_value(fuzzer *fuzz, ir_id type, const ir_inst *point)
     }
     return fuzz_is_portable(fuzz, picked) ? picked : 0;
 }
+
+const ir_inst *fuzz_propose_use(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
+{
+    uint32_t index = fuzz_pick_operand(fuzz, at);
+    if (!fuzz_is_free_operand(fuzz, at, index))
+        return NULL;
+    fields[0] = fuzz_position_of(fuzz, at);
+    fields[1].value = index;
+    return fuzz_point_of_use(fuzz, at, index);
+}

@@ -44,4 +44,8 @@ void fuzz_swap_args(fuzzer *fuzz, ir_inst *inst, uint32_t first, uint32_t second
 uint32_t fuzz_pick_operand(fuzzer *fuzz, const ir_inst *inst);
 ir_id fuzz_pick_value(fuzzer *fuzz, ir_id type, const ir_inst *point);
 
+/* Proposes the first two fields: `at`, and a free operand of it. Returns its point of use, or NULL.
+ */
+const ir_inst *fuzz_propose_use(fuzzer *fuzz, ir_inst *at, fuzz_field *fields);
+
 #endif

@@ -10,13 +10,10 @@ enum {
 
 static void propose(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 {
-    uint32_t index = fuzz_pick_operand(fuzz, at);
-    const ir_inst *point =
-        fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
+    const ir_inst *point = fuzz_propose_use(fuzz, at, fields);
     if (!point)
         return;
-    fields[AT] = fuzz_position_of(fuzz, at);
-    fields[OPERAND].value = index;
+    uint32_t index = fields[OPERAND].value;
     fields[WITH].value = fuzz_pick_value(fuzz, ir_arg_def(fuzz->module, at, index)->type, point);
 }
 

@@ -13,13 +13,10 @@ enum {
 
 static void propose(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 {
-    uint32_t index = fuzz_pick_operand(fuzz, at);
-    const ir_inst *point =
-        fuzz_is_free_operand(fuzz, at, index) ? fuzz_point_of_use(fuzz, at, index) : NULL;
+    const ir_inst *point = fuzz_propose_use(fuzz, at, fields);
     if (!point)
         return;
-    fields[AT] = fuzz_position_of(fuzz, at);
-    fields[OPERAND].value = index;
+    uint32_t index = fields[OPERAND].value;
     ir_id synonym = fuzz_original(fuzz, ir_arg(fuzz->module, at, index));
     for (uint32_t tries = 0; synonym && tries < MAX_CANDIDATES; tries++) {
         synonym = fields[WITH].value = fuzz_facts_of(fuzz, synonym)->next_synonym;
