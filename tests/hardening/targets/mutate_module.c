@@ -34,7 +34,8 @@ static void find_instructions(mutation *state)
     size_t at = IR_HEADER_WORDS;
     for (state->count = 0; at < word_count; at += length_of(state->words + at)) {
         const uint32_t *inst = state->words + at;
-        if (length_of(inst) < info_of(inst)->leading || length_of(inst) > word_count - at)
+        if (!length_of(inst) || length_of(inst) < info_of(inst)->leading ||
+            length_of(inst) > word_count - at)
             break;
         state->starts[state->count++] = at;
     }
