@@ -157,8 +157,8 @@ static void split_declare(const split *state, ir_inst *declare)
 
 static void reset_members(split *state)
 {
-    if (state->count > state->capacity) {
-        state->capacity = 2 * state->count;
+    if (state->count >= state->capacity) {
+        state->capacity = 2 * state->count + 1;
         state->members = ir_scratch(state->module, member_slot, state->capacity);
     }
     memset(state->members, 0, state->count * sizeof *state->members);
