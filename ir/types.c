@@ -17,17 +17,6 @@ bool ir_has_capability(ir_module *module, SpvCapability capability)
     return false;
 }
 
-ir_inst *ir_find_execution_mode(ir_module *module, uint32_t mode)
-{
-    ir_for_each_in_list(inst, ir_section_list(module, IR_PREAMBLE)) {
-        ir_spend(module, 1);
-        if ((inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId) &&
-            inst->operands[1] == mode)
-            return inst;
-    }
-    return NULL;
-}
-
 ir_id ir_scalar_type(ir_module *module, ir_id type)
 {
     const ir_inst *def = ir_def(module, type);

@@ -6,9 +6,6 @@
 
 bool ir_has_capability(ir_module *module, SpvCapability capability);
 
-/* The OpExecutionMode or OpExecutionModeId of any entry point that declares `mode`, or NULL. */
-ir_inst *ir_find_execution_mode(ir_module *module, uint32_t mode);
-
 /* Numbers that the oldest supported headers lack. */
 enum {
     IR_OP_TYPE_UNTYPED_POINTER = 4417,
