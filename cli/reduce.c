@@ -197,13 +197,22 @@ static bool save_best(void *context, const search_candidate *best)
     return cli_save_module(run->tester.output_path, &module);
 }
 
-static void name_files(reduction *run)
+/* A folder is none, so that the first write fails and not the last. */
+static bool is_stream(const char *path)
 {
     struct stat status;
-    run->saves_steps = strcmp(run->tester.output_path, "-") != 0 &&
-                       (lstat(run->tester.output_path, &status) != 0 || S_ISREG(status.st_mode) ||
-                        (stat(run->tester.output_path, &status) == 0 && S_ISREG(status.st_mode) &&
-                         strncmp(run->tester.output_path, "/dev/", strlen("/dev/")) != 0));
+    if (strcmp(path, "-") == 0)
+        return true;
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        return false;
+    /* A link such as /dev/stdout can lead to a file. */
+    return !S_ISREG(status.st_mode) || (strncmp(path, "/dev/", strlen("/dev/")) == 0 &&
+                                        lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+}
+
+static void name_files(reduction *run)
+{
+    run->saves_steps = !is_stream(run->tester.output_path);
     run->resume_path = cli_format("%s.resume", run->tester.output_path);
     run->resume_note = cli_format(
         "whittle-reduce 1 input=%016" PRIx64 " function=%u interface=%d defined=%d\n",
@@ -213,9 +222,12 @@ static void name_files(reduction *run)
 
 static bool has_earlier_result(const reduction *run)
 {
-    if (!run->saves_steps || access(run->resume_path, F_OK) != 0 ||
-        access(run->tester.output_path, F_OK) != 0)
-        return false;
+    return run->saves_steps && access(run->resume_path, F_OK) == 0 &&
+           access(run->tester.output_path, F_OK) == 0;
+}
+
+static bool is_same_task(const reduction *run)
+{
     char *note = cli_read_file(run->resume_path, NULL);
     bool matches = note && strcmp(note, run->resume_note) == 0;
     free(note);
@@ -263,14 +275,15 @@ static cli_verdict try_earlier_result(reduction *run)
 /* An earlier result is given up only once the input has passed the test in its place. */
 static bool find_start(reduction *run)
 {
-    bool resumes = has_earlier_result(run);
-    if ((!resumes && !start_output(run)) || !check_input(run))
+    bool has_earlier = has_earlier_result(run);
+    if ((!has_earlier && !start_output(run)) || !check_input(run))
         return false;
-    cli_verdict verdict = resumes ? try_earlier_result(run) : CLI_NOT_INTERESTING;
+    cli_verdict verdict =
+        has_earlier && is_same_task(run) ? try_earlier_result(run) : CLI_NOT_INTERESTING;
     if (verdict != CLI_NOT_INTERESTING)
         return verdict == CLI_INTERESTING;
     if (try_start(run, &run->input, run->tester.input_path) != CLI_INTERESTING ||
-        (resumes && !start_output(run)))
+        (has_earlier && !start_output(run)))
         return false;
     return !run->saves_steps ||
            cli_write_file(run->resume_path, run->resume_note, strlen(run->resume_note));

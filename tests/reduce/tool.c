@@ -187,6 +187,15 @@ Test(tool, writes_assembly_or_to_standard_output)
     assert_minimal("piped.spv");
 }
 
+Test(tool, an_output_that_cannot_be_written_costs_no_test_call)
+{
+    write_script("#!/bin/sh\necho >> calls\n");
+    assert_ended(test_tool("reduce", "in.spv", "-o", "tmp", "./test.sh"), 1, "Is a directory");
+    assert_ended(test_tool("reduce", "in.spv", "-o", "absent/out.spv", "./test.sh"), 1,
+                 "cannot write absent/out.spv");
+    cr_assert_not(test_exists(test_path("calls")));
+}
+
 Test(tool, goes_on_after_ctrl_c)
 {
     assert_ended(reduce_with_event(5, "kill -INT $PPID; sleep 100"), 1, "interrupted: ");
@@ -217,6 +226,9 @@ Test(tool, an_earlier_result_serves_only_its_own_input_and_options)
     cli_module so_far = load("out.spv");
     assert_ended(test_tool(IN_OUT, "false"), 1, "in.spv is not interesting");
     cr_assert(test_identical(load("out.spv"), so_far), "a broken test loses nothing");
+    assert_ended(test_tool(IN_OUT, "--target-function=99999", HAS_IMUL), 1, "no function");
+    assert_ended(test_tool(IN_OUT, "--keep-defined", "false"), 1, "not interesting");
+    cr_assert(test_identical(load("out.spv"), so_far), "nor does another task that cannot start");
     const char *note = test_read_file(test_path("out.spv.resume"), NULL);
     cr_assert_null(strstr(test_tool(IN_OUT, "--keep-interface", HAS_IMUL).errors, "going on"));
     test_write_text("out.spv.resume", note);
