@@ -47,6 +47,17 @@ static void find_exits(const reduce_dependence *found, ir_function *function)
     }
 }
 
+static void list_blocks(const reduce_dependence *found, ir_function *function)
+{
+    ir_for_each_in_order(block, function) {
+        if (!block->reachable)
+            continue;
+        ir_id owner = block->header ? ir_block_id(block->header) : ir_function_id(function);
+        ir_map_set(found->next_beside, ir_block_id(block), ir_map_get(found->first_inside, owner));
+        ir_map_set(found->first_inside, owner, ir_block_id(block));
+    }
+}
+
 static void add_event(const reduce_dependence *found, ir_id key, reduce_event event)
 {
     event.next = found->events[key];
@@ -92,7 +103,7 @@ static void time_function(const reduce_dependence *found, ir_function *function)
     ir_map_set(found->latest, ir_function_id(function), starts[function->order_count]);
     uint32_t loop_end = 0;
     ir_for_each_in_order(block, function) {
-        if (ir_is_loop_header(block) && starts[block->merge->order] > loop_end)
+        if (block->merge && ir_is_loop_header(block) && starts[block->merge->order] > loop_end)
             loop_end = starts[block->merge->order];
         uint32_t time = starts[block->order];
         ir_for_each_inst(inst, block) {
@@ -130,7 +141,8 @@ reduce_dependence reduce_find_dependence(ir_module *module)
         .barriers = module->first_function ? ir_return_type(module->first_function) : 0,
         .latest = ir_map_new(module),
         .first_start = ir_map_new(module),
-
+        .first_inside = ir_map_new(module),
+        .next_beside = ir_map_new(module),
         .exit_before = ir_map_new(module),
         .position = ir_map_new(module),
     };
@@ -143,6 +155,7 @@ reduce_dependence reduce_find_dependence(ir_module *module)
         }
         ir_analyze(function, IR_CONSTRUCTS);
         find_exits(&found, function);
+        list_blocks(&found, function);
         time_function(&found, function);
     }
     for (uint32_t at = found.functions.count; at-- > 0;)

@@ -30,6 +30,9 @@ typedef struct reduce_dependence {
 
     ir_map *exit_before; /* by label: the last block whose break, continue or return can skip it */
     ir_map *position;    /* by parameter: which operand of a call it is */
+
+    /* Lists of the reachable blocks that lie directly in a function, or in a header's construct. */
+    ir_map *first_inside, *next_beside;
 } reduce_dependence;
 
 /* In scratch memory. */

@@ -65,6 +65,7 @@ typedef struct reduce_finder {
     ROW(operands_to_constants)                                                                     \
     ROW(operands_to_undefs)                                                                        \
     ROW(constants)                                                                                 \
+    ROW(slices)                                                                                    \
     ROW(hollow_constructs)                                                                         \
     ROW(constructs)                                                                                \
     ROW(loops)                                                                                     \
@@ -124,6 +125,9 @@ typedef struct reduce_extent {
 /* By the blocks' order, in scratch memory. */
 reduce_extent *reduce_measure_constructs(ir_function *function);
 
+/* By a block's order, the reachable header that it is the merge of, or NULL. In scratch memory. */
+ir_block **reduce_headers_by_merge(ir_function *function);
+
 /* An edit of a function's edges need not mind phis, dominance or block order, if it calls this. */
 void reduce_note_flow(reduce_context *context, const ir_block *block);
 void reduce_mend_flow(reduce_context *context);
@@ -131,8 +135,8 @@ void reduce_mend_flow(reduce_context *context);
 /* ---- --keep-defined (defined.c, initializers.c) ---- */
 
 /* Records what the module's freedom from undefined behaviour rests on. `removals`, unless NULL, are
- * the states of opportunities that remove their instruction; those that must not become
- * SEARCH_NEEDED. */
+ * the states of opportunities that remove their instruction, or their label's construct;
+ * those that must not become SEARCH_NEEDED. */
 void reduce_record_hazards(reduce_context *context, uint8_t *removals);
 
 /* Whether it rests on this value, or on where this label's block branches. Always false without

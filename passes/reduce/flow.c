@@ -34,6 +34,16 @@ reduce_extent *reduce_measure_constructs(ir_function *function)
     return extents;
 }
 
+ir_block **reduce_headers_by_merge(ir_function *function)
+{
+    ir_block **header_of = ir_scratch(function->module, ir_block *, function->order_count);
+    ir_for_each_in_order(block, function) {
+        if (block->merge && block->reachable)
+            header_of[block->merge->order] = block;
+    }
+    return header_of;
+}
+
 void reduce_note_flow(reduce_context *context, const ir_block *block)
 {
     ir_map_set(context->reflowed, ir_function_id(block->function), 1);

@@ -18,13 +18,15 @@
 
 enum step_flag {
     LAST_ROUND = 1 << 0,
-    NO_RETRY = 1 << 1,       /* a second try so rarely works that it is not worth a call */
-    FOR_RESULTS = 1 << 2,    /* only while unused values may go */
-    FOR_CODE = 1 << 3,       /* only while they may not */
-    PROBE = 1 << 4,          /* one candidate, which leaves unused values in */
-    ONE_BY_ONE = 1 << 5,     /* few of these work, so start small */
-    UNTIDY = 1 << 6,         /* no clean-up at all */
-    BEFORE_REMOVALS = 1 << 7 /* the module is still too large to validate without need */
+    NO_RETRY = 1 << 1,        /* a second try so rarely works that it is not worth a call */
+    FOR_RESULTS = 1 << 2,     /* only while unused values may go */
+    FOR_CODE = 1 << 3,        /* only while they may not */
+    PROBE = 1 << 4,           /* one candidate, which leaves unused values in */
+    ONE_BY_ONE = 1 << 5,      /* few of these work, so start small */
+    UNTIDY = 1 << 6,          /* no clean-up at all */
+    BEFORE_REMOVALS = 1 << 7, /* the module is still too large to validate without need */
+    IF_DEFINED = 1 << 8,      /* only with --keep-defined */
+    UNLESS_DEFINED = 1 << 9   /* which has slices in their place */
 };
 
 typedef struct step {
@@ -34,17 +36,18 @@ typedef struct step {
 
 static const step steps[] = {
     {&reduce_entry_points, BEFORE_REMOVALS},
-    {&reduce_effects, FOR_RESULTS},
-    {&reduce_instructions, FOR_CODE},
-    {&reduce_constructs, FOR_RESULTS},
+    {&reduce_slices, IF_DEFINED},
+    {&reduce_effects, FOR_RESULTS | UNLESS_DEFINED},
+    {&reduce_instructions, FOR_CODE | UNLESS_DEFINED},
+    {&reduce_constructs, FOR_RESULTS | UNLESS_DEFINED},
     {&reduce_loops, 0},
     {&reduce_larger_branches, 0},
     {&reduce_inlining, NO_RETRY},
     {&reduce_freezing, NO_RETRY},
     {&reduce_optimizations, FOR_RESULTS},
     {&reduce_values, FOR_RESULTS},
-    {&reduce_constructs, FOR_CODE},
-    {&reduce_effects, FOR_CODE},
+    {&reduce_constructs, FOR_CODE | UNLESS_DEFINED},
+    {&reduce_effects, FOR_CODE | UNLESS_DEFINED},
     {&reduce_smaller_branches, NO_RETRY},
     {&reduce_cases, 0},
     {&reduce_parameters, 0},
@@ -269,6 +272,7 @@ static bool is_due(const reducer *run, const step *next)
 {
     unsigned barred = run->tidying & REDUCE_TIDY_VALUES ? FOR_CODE : FOR_RESULTS;
     barred |= run->is_last_round ? 0 : LAST_ROUND;
+    barred |= run->options->keep_defined ? UNLESS_DEFINED : IF_DEFINED;
     return !(next->flags & barred) && (run->options->is_valid || !next->finder->asks_validator);
 }
 

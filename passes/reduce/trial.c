@@ -41,9 +41,14 @@ static bool minds_hazards(const reduce_context *context, const reduce_finder *fi
 }
 
 /* Which removals are safe depends on which are made together, so that is settled later. */
+static bool only_removes(const reduce_finder *finder)
+{
+    return finder->apply == reduce_remove || finder == &reduce_slices || finder == &reduce_loops;
+}
+
 static void find_safe(reduce_context *context, const reduce_finder *finder)
 {
-    if (minds_hazards(context, finder) && finder->apply != reduce_remove)
+    if (minds_hazards(context, finder) && !only_removes(finder))
         reduce_record_hazards(context, NULL);
     find(context, finder);
 }
@@ -51,7 +56,7 @@ static void find_safe(reduce_context *context, const reduce_finder *finder)
 static const uint8_t *safe_states(reduce_context *context, const reduce_finder *finder,
                                   const uint8_t *states)
 {
-    if (!minds_hazards(context, finder) || finder->apply != reduce_remove)
+    if (!minds_hazards(context, finder) || !only_removes(finder))
         return states;
     uint8_t *safe = ir_scratch(context->module, uint8_t, context->found.count);
     reduce_record_hazards(context, memcpy(safe, states, context->found.count));

@@ -103,6 +103,49 @@ Test(defined, so_does_an_output)
             "%null = OpConstantNull %int %out = OpVariable %output Output %null", "")));
 }
 
+Test(defined, a_loop_that_cannot_run_is_no_hazard)
+{
+    cli_module module = compute_shader(
+        "", "%a = OpNot %int %one OpReturn %head = OpLabel OpLoopMerge %end %head None\n"
+            "OpBranchConditional %yes %end %head %end = OpLabel OpReturn");
+    cr_assert_eq(test_count_ops(apply_all(module, &reduce_slices, &defined, 0).module, SpvOpNot),
+                 0);
+}
+
+/* Each refusal costs a trial of the whole module, and splits the search's chunk. */
+Test(defined, removals_rescue_what_is_needed_and_are_not_refused)
+{
+    const reduce_finder *const finders[] = {&reduce_slices, &reduce_loops};
+    size_t offered = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        generator_program program = generator_generate(&(generator_options){
+            .seed = seed, .form = seed & 1 ? GENERATOR_MEMORY : GENERATOR_SSA, .bytes = 15000});
+        cli_module module = {test_keep(program.words), program.word_count};
+        reduce_trial trial = trial_of(module, finders[seed > 6], &defined);
+        trial.tidying = seed & 2 ? REDUCE_TIDY_ALL : REDUCE_TIDY_ALL & ~REDUCE_TIDY_VALUES;
+        size_t count = count_opportunities(&trial);
+        for (size_t kept = count - 1; kept > 0 && count; kept /= 2) {
+            uint8_t *states = memset(test_keep(malloc(count)), SEARCH_TAKEN, count);
+            states[kept] = SEARCH_OPEN;
+            outcome result = run_trial(&trial, states);
+            cr_assert_neq(result.offer, SEARCH_REFUSED, "seed %d: %s", (int)seed, result.message);
+            test_assert_valid(result.module);
+            offered += result.offer == SEARCH_OFFERED;
+        }
+    }
+    cr_assert_gt(offered, 30);
+}
+
+Test(defined, a_chain_of_loops_and_values_goes_at_once)
+{
+    generator_program program =
+        generator_generate(&(generator_options){.seed = 2, .form = GENERATOR_SSA, .bytes = 60000});
+    cli_module module = {test_keep(program.words), program.word_count};
+    cli_module result = apply_all(module, &reduce_slices, &defined, REDUCE_TIDY_ALL).module;
+    cr_assert(test_count_ops(module, SpvOpLoopMerge) > 10 && result.word_count < 100, "%s",
+              test_disassemble(result));
+}
+
 Test(defined, generated_programs_shrink_and_gain_no_undefined_value)
 {
     size_t before = 0, after = 0;
@@ -115,5 +158,5 @@ Test(defined, generated_programs_shrink_and_gain_no_undefined_value)
         before += module.word_count;
         after += result.word_count;
     }
-    cr_assert_lt(after, before / 2);
+    cr_assert_lt(after, before / 8);
 }

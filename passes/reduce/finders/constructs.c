@@ -12,11 +12,7 @@ static bool is_hollow(const ir_block *header, const reduce_extent *extent)
 static void find_in(reduce_context *context, ir_function *function, bool only_hollow)
 {
     const reduce_extent *extents = reduce_measure_constructs(function);
-    ir_block **header_of = ir_scratch(context->module, ir_block *, function->order_count);
-    ir_for_each_in_order(block, function) {
-        if (block->merge && block->reachable)
-            header_of[block->merge->order] = block;
-    }
+    ir_block **header_of = reduce_headers_by_merge(function);
     for (uint32_t at = function->order_count; at-- > 0;) {
         ir_block *header = header_of[at];
         if (header && (!only_hollow || is_hollow(header, &extents[header->order])))

@@ -15,7 +15,7 @@ static void find(reduce_context *context)
             continue;
         ir_for_each_in_order(block, function) {
             if (block->reachable && ir_is_loop_header(block))
-                reduce_offer(context, &block->label, 0);
+                reduce_offer(context, ir_merge_inst(block), 0);
         }
     }
 }
@@ -50,13 +50,13 @@ static void straighten(ir_module *module, loop *unrolled, ir_block *block)
     }
 }
 
-static void apply(reduce_context *context, ir_inst *label, uint32_t detail)
+static void apply(reduce_context *context, ir_inst *loop_merge, uint32_t detail)
 {
     (void)detail;
     ir_module *module = context->module;
-    ir_block *header = label->block;
+    ir_block *header = loop_merge->block;
     loop unrolled = {header, header->merge, ir_loop_continue(header), false};
-    ir_remove(module, ir_merge_inst(header));
+    ir_remove(module, loop_merge);
     ir_spend(module, header->merge->order - header->order);
     for (uint32_t at = header->order; at < header->merge->order; at++) {
         ir_block *block = header->function->order[at];
