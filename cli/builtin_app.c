@@ -21,11 +21,22 @@ typedef struct app_test {
     const char *path; /* of the candidate that is being started */
 } app_test;
 
+/* The user's list stays, or other shaders would change too. */
+static char *skip_also(const char *hash)
+{
+    const char *inherited = getenv(SETTING_VARIABLE_PREFIX "SKIP");
+    char *list = cli_format("%s,%s", inherited ? inherited : "none", hash);
+    for (char *quote; (quote = strpbrk(list, "\"'"));) /* they may only enclose a whole value */
+        *quote = ' ';
+    return list;
+}
+
 bool cli_app_prepare(cli_tester *tester, cli_launch *launch)
 {
     cli_subject *subject = tester->state;
     const char *given = tester->options.builtin.passes;
     char *hash = cli_format(CAPTURE_HASH, cli_subject_hash(subject));
+    char *skipped = skip_also(hash);
     char *recorded = cli_subject_recorded_passes(subject);
     const char *inherited = cli_launch_get(launch, "passes");
     const char *passes = given ? given : inherited ? inherited : recorded;
@@ -34,12 +45,13 @@ bool cli_app_prepare(cli_tester *tester, cli_launch *launch)
     bool skips = !given && subject->index->codes[subject->code].variant;
     bool prepared = cli_launch_set(launch, "passes", passes) &&
                     (!given || cli_launch_set(launch, "only", hash)) &&
-                    (!skips || cli_launch_set(launch, "skip", hash)) &&
+                    (!skips || cli_launch_set(launch, "skip", skipped)) &&
                     cli_launch_set(launch, "capture", "off") &&
                     cli_launch_set(launch, "log", "info") && cli_launch_environment(launch);
     if (!skips)
         whittle_parse_passes(passes, &subject->passes, NULL, 0);
     free(recorded);
+    free(skipped);
     free(hash);
     return prepared;
 }
@@ -60,8 +72,11 @@ static int become_command(void *argument)
     replay_choose_driver(run->setup->driver);
     setenv(SETTING_VARIABLE_PREFIX "REPLACE", run->folder, true);
     setenv(SETTING_VARIABLE_PREFIX "LOG_FILE", run->log, true);
-    if (run->setup->skips_passes)
-        setenv(SETTING_VARIABLE_PREFIX "SKIP", run->hash, true);
+    if (run->setup->skips_passes) {
+        char *skipped = skip_also(run->hash);
+        setenv(SETTING_VARIABLE_PREFIX "SKIP", skipped, true);
+        free(skipped);
+    }
     dup2(run->setup->output, STDOUT_FILENO);
     execvp(command[0], command);
     return cli_error("cannot run %s: %s", command[0], strerror(errno));

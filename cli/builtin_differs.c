@@ -322,6 +322,9 @@ static bool prepare(cli_tester *tester, bool has_other_side)
 {
     differs_test *test = tester->state;
     bool uses_app = tester->options.kind->takes_command;
+    /* The second side's `skip` hides that of a settings file, so the first must not obey it. */
+    if (uses_app && test->compares_passes && !cli_launch_get(&test->launch, "skip"))
+        cli_launch_set(&test->launch, "skip", "none");
     if (!(uses_app ? cli_app_prepare(tester, &test->launch) : prepare_dispatch(tester)))
         return false;
     if (!has_other_side && test->subject.passes.count == 0) {

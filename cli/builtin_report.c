@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -37,9 +36,7 @@ static bool clear_folder(const char *folder, const cli_subject *subject)
 {
     if (!holds(folder, CAPTURE_INDEX))
         return true;
-    struct stat ours, input;
-    bool is_input = stat(folder, &ours) == 0 && stat(subject->index->folder, &input) == 0 &&
-                    ours.st_dev == input.st_dev && ours.st_ino == input.st_ino;
+    bool is_input = cli_is_same_file(folder, subject->index->folder);
     if (is_input || !holds(folder, REPORT)) {
         cli_error("no reproducer is written, since %s holds %s", folder,
                   is_input ? "the input" : "another capture");
@@ -175,12 +172,7 @@ static bool fill_folder(const cli_tester *tester, const cli_module *result, cons
 
 bool cli_subject_report(cli_tester *tester, const cli_module *result, const char *result_path)
 {
-    /* Nothing can lie beside a stream. */
-    struct stat status;
-    if (strcmp(result_path, "-") == 0 ||
-        strncmp(result_path, "/dev/std", strlen("/dev/std")) == 0 ||
-        strncmp(result_path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
-        stat(result_path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (cli_is_stream(result_path) || access(result_path, F_OK) != 0)
         return true;
     char *folder = cli_format("%s.capture", result_path);
     bool written = cli_make_folder(folder) && clear_folder(folder, tester->state) &&

@@ -123,6 +123,25 @@ bool cli_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool cli_is_stream(const char *path)
+{
+    /* These may lead to a regular file that the shell has opened. */
+    if (strcmp(path, "-") == 0 || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+        strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0)
+        return true;
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+bool cli_is_same_file(const char *first, const char *second)
+{
+    struct stat a;
+    struct stat b;
+    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 &&
+           (S_ISREG(a.st_mode) || S_ISDIR(a.st_mode)) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 bool cli_make_folder(const char *path)
 {
     if (cli_is_folder(path))
@@ -142,11 +161,12 @@ char *cli_make_temporary_folder(void)
 {
     const char *parent = getenv("TMPDIR");
     char *path = cli_format("%s/whittle-XXXXXX", parent && *parent ? parent : P_tmpdir);
-    if (mkdtemp(path))
-        return path;
-    fail("make the folder", path);
+    /* Other programs get the path, and may change their working folder. */
+    char *absolute = mkdtemp(path) ? realpath(path, NULL) : NULL;
+    if (!absolute)
+        fail("make the folder", path);
     free(path);
-    return NULL;
+    return absolute;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)

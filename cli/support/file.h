@@ -22,10 +22,16 @@ bool cli_write_file(const char *path, const void *bytes, size_t size);
 
 bool cli_is_folder(const char *path);
 
+/* Whether an output is a descriptor, a device or a pipe, beside which no other file belongs. */
+bool cli_is_stream(const char *path);
+
+/* Whether both name one regular file or folder. Either may be NULL. */
+bool cli_is_same_file(const char *first, const char *second);
+
 /* With the folders above it. */
 bool cli_make_folder(const char *path);
 
-/* A new folder under $TMPDIR or /tmp, whose path the caller frees; or NULL. */
+/* A new folder under $TMPDIR or /tmp, whose absolute path the caller frees; or NULL. */
 char *cli_make_temporary_folder(void);
 
 /* With all that it holds. Symbolic links are not followed. */

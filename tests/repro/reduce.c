@@ -230,6 +230,28 @@ Test(differs, in_the_program_for_a_fragment_shader)
     test_assert_contains(assert_reproducer(run), "the command gives 'checksum ");
 }
 
+/* The command prints what the passes did to another shader than the one under test. */
+Test(differs, does_not_blame_a_shader_for_one_that_the_user_skips)
+{
+    const char *input = capture(COMPUTE, NULL);
+    const char *script = test_format("\"$0\" \"$@\"; grep -c '%s.*changed by' $VK_WHITTLE_LOG_FILE",
+                                     shader_hash(FRAGMENT));
+#define ON_BOTH                                                                                    \
+    "--differs", "--step-limit=1", "--app", "--", "sh", "-c", script, PROGRAM,                     \
+        shader_path(COMPUTE), shader_path(FRAGMENT)
+    assert_refused(reduce(LIST("VK_WHITTLE_SKIP='fragment'"), input, ON_BOTH), "the same result");
+    test_write_text("vk_layer_settings.txt", "whittle_optimizer.skip = fragment\n");
+    assert_refused(reduce(NULL, input, ON_BOTH), "the same result");
+}
+
+Test(app, may_change_its_folder_under_a_relative_TMPDIR)
+{
+    const char *input = capture(COMPUTE, NULL);
+    cli_process run = reduce(LIST("TMPDIR=."), input, "--step-limit=1", "--app", "--", "sh", "-c",
+                             "cd capture && exec \"$0\" \"$1\"", PROGRAM, shader_path(COMPUTE));
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+}
+
 Test(app, keeps_the_interface)
 {
     const char *input = capture(FRAGMENT, ON_XOR("crash"));
