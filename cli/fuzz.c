@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Each is the value of the option that asks for it. */
@@ -91,14 +90,6 @@ static bool take_option(fuzz_request *request, int option)
     }
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a;
-    struct stat b;
-    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int check_request(fuzz_request *request, fuzz_job job, char **rest)
 {
     if (!request->input)
@@ -111,10 +102,11 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
         return cli_usage_error("--count, --only and --skip go with --seed or --seeds");
     if (job == CAMPAIGN && request->log)
         return cli_usage_error("a campaign names its logs itself, so it takes no --log");
-    if (is_same_file(request->input, request->output) || is_same_file(request->input, request->log))
+    if (job != CAMPAIGN && (cli_is_same_file(request->input, request->output) ||
+                            cli_is_same_file(request->input, request->log)))
         return cli_usage_error("%s would be overwritten, and a log is of no use without it",
                                request->input);
-    if (is_same_file(request->read_log, request->output))
+    if (cli_is_same_file(request->read_log, request->output))
         return cli_usage_error("%s would be overwritten", request->read_log);
     if (request->log && strcmp(request->log, request->output) == 0)
         return cli_usage_error("the variant and its log need a file each");
@@ -244,11 +236,11 @@ static int run_job(const fuzz_request *request, fuzz_job job, fuzz_input *input,
         variant->log.count < (request->options.count ? request->options.count : 1))
         cli_note("%s has room for only %zu such transformations", input->path, variant->log.count);
 
-    bool names_log = !request->log && job != REPLAY && strcmp(request->output, "-") != 0;
+    bool names_log = !request->log && job != REPLAY && !cli_is_stream(request->output);
     char *named = names_log ? cli_format("%s.log", request->output) : NULL;
     const char *log_path = named ? named : request->log;
     int status = CLI_DONE;
-    if (job == SHRINK && is_same_file(log_path, request->read_log))
+    if (cli_is_same_file(log_path, request->read_log))
         status = cli_usage_error("%s would be overwritten; choose another -o or --log", log_path);
     else if (job == SHRINK)
         status = shrink(request, input, variant, log_path);

@@ -68,5 +68,5 @@ bool cli_fuzz_report(const fuzz_input *input, cli_tester *tester, const fuzz_var
 {
     cli_module module = cli_fuzz_module(input, variant);
     const cli_test_kind *kind = tester->options.kind;
-    return !kind->finish || strcmp(path, "-") == 0 || kind->finish(tester, &module, path);
+    return !kind->finish || kind->finish(tester, &module, path);
 }

@@ -4,6 +4,7 @@
 #include "cli/support/module_file.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* A test of interest that the fuzzer's conditions meet, and no input here does. */
 #define HAS_MODULUS                                                                                \
@@ -87,10 +88,20 @@ Test(tool, refuses_wrong_usage_and_keeps_its_inputs)
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--shrink=a.spv.log", "true"),
            "overwritten");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv.log", "--replay=a.spv.log"), "overwritten");
+    expect(2, test_tool("fuzz", "in.spv", "-o", "b.spv", "--replay=a.spv.log", "--log=a.spv.log"),
+           "overwritten");
     expect(1, test_tool("fuzz", "in.spv", "-o", "b.spv", "--shrink=a.spv.log", "false"),
            "not interesting");
     cr_assert(!test_exists(test_path("b.spv")));
     cr_assert(test_identical(test_load_module(test_path("in.spv")), input));
+}
+
+Test(tool, puts_no_log_beside_a_device)
+{
+    write_input();
+    cr_assert_eq(symlink("/dev/null", test_path("null")), 0);
+    expect(0, test_tool("fuzz", "in.spv", "-o", "null", "--seed=1"), "");
+    cr_assert(!test_exists(test_path("null.log")));
 }
 
 Test(tool, shrinks_a_log)

@@ -164,6 +164,18 @@ Test(transformations, floats_get_no_arithmetic)
     assert_gives(input, "swap-operands at=%13", "OpUGreaterThan");
 }
 
+Test(transformations, a_constant_that_goes_into_a_float_is_not_hidden)
+{
+    cli_module input = straight_line("%20 = OpConvertUToF %float %one");
+    const char *one = strstr(test_keep(cli_disassemble(&input, false, NULL)), "OpConvertUToF");
+    one = strchr(strchr(one, '%') + 1, '%');
+    const char *copy = test_format("add-copy-synonym at=%%10 value=%.*s fresh=%%100\n",
+                                   (int)strcspn(one, " \n"), one);
+    apply_records(input, test_format("%sreplace-with-synonym at=%%10 operand=1 with=%%100", copy));
+    assert_last_refused(input,
+                        test_format("%sreplace-with-synonym at=%%20 operand=0 with=%%100", copy));
+}
+
 Test(transformations, only_an_irrelevant_operand_takes_any_value)
 {
     cli_module input = straight_line("");

@@ -33,6 +33,9 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
         return false;
     const ir_inst *old = ir_arg_def(fuzz->module, user, index);
     ir_id synonym = fields[WITH].value;
+    /* A constant that goes into a float stays, or the driver would round differently. */
+    if (!old->block && fuzz_is_float_type(fuzz, user->type))
+        return false;
     return synonym != old->result &&
            fuzz_can_use(fuzz, synonym, old->type, fuzz_point_of_use(fuzz, user, index)) &&
            fuzz_original(fuzz, synonym) == fuzz_original(fuzz, old->result);
