@@ -153,6 +153,7 @@ Test(tool, scripts_as_users_save_them)
     write_script("#!/bin/sh\r\nexit 0\r\n");
     assert_ended(test_tool(IN_OUT, "./test.sh"), 1, "CRLF");
     assert_ended(test_tool(IN_OUT, "./absent.sh"), 1, "cannot run ./absent.sh");
+    assert_ended(test_tool(IN_OUT, "--", "./test.sh flag"), 1, "give each of its arguments apart");
     cr_assert(test_identical(load("out.spv"), load("in.spv")));
 }
 

@@ -61,6 +61,8 @@ TASKS = [
     ("7-memory:--bytes 3500", "driver"),
     ("8-ssa:--bytes 3500", "driver"),
     ("12-ssa:--bytes 3500", "driver"),
+    ("13-ssa:--bytes 3500", "driver"),
+    ("14-ssa:--bytes 3500", "driver"),
 ]
 
 # $1 is the pass, $2 the exit status that it had on the input, and $3 the candidate.
