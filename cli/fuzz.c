@@ -108,7 +108,8 @@ static int check_request(fuzz_request *request, fuzz_job job, char **rest)
                                request->input);
     if (cli_is_same_file(request->read_log, request->output))
         return cli_usage_error("%s would be overwritten", request->read_log);
-    if (request->log && strcmp(request->log, request->output) == 0)
+    if (request->log && (strcmp(request->log, request->output) == 0 ||
+                         cli_is_same_file(request->log, request->output)))
         return cli_usage_error("the variant and its log need a file each");
     request->test.command = rest;
     const cli_builtin_options *builtin = &request->test.builtin;

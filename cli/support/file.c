@@ -133,13 +133,31 @@ bool cli_is_stream(const char *path)
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-bool cli_is_same_file(const char *first, const char *second)
+static bool is_same_node(const char *first, const char *second)
 {
     struct stat a;
     struct stat b;
-    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 &&
+    return stat(first, &a) == 0 && stat(second, &b) == 0 &&
            (S_ISREG(a.st_mode) || S_ISDIR(a.st_mode)) && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
+}
+
+bool cli_is_same_file(const char *first, const char *second)
+{
+    if (!first || !second)
+        return false;
+    if (access(first, F_OK) == 0)
+        return is_same_node(first, second);
+    /* A file that is yet to be written is known by its folder and its name. */
+    const char *first_name = basename(first);
+    const char *second_name = basename(second);
+    char *first_folder = cli_format("%.*s.", (int)(first_name - first), first);
+    char *second_folder = cli_format("%.*s.", (int)(second_name - second), second);
+    bool same = strcmp(first, "-") != 0 && strcmp(first_name, second_name) == 0 &&
+                is_same_node(first_folder, second_folder);
+    free(first_folder);
+    free(second_folder);
+    return same;
 }
 
 bool cli_make_folder(const char *path)

@@ -25,7 +25,7 @@ bool cli_is_folder(const char *path);
 /* Whether an output is a descriptor, a device or a pipe, beside which no other file belongs. */
 bool cli_is_stream(const char *path);
 
-/* Whether both name one regular file or folder. Either may be NULL. */
+/* Whether both name one regular file or folder, or would once it is made. Either may be NULL. */
 bool cli_is_same_file(const char *first, const char *second);
 
 /* With the folders above it. */

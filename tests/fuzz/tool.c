@@ -84,6 +84,7 @@ Test(tool, refuses_wrong_usage_and_keeps_its_inputs)
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--only=fold"), "'fold'");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a", "--seeds=9..2", "true"), "--seeds");
     expect(2, test_tool("fuzz", "in.spv", "-o", "./in.spv", "--seed=1"), "overwritten");
+    expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--log=./a.spv"), "each");
     expect(0, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1"), "");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--shrink=a.spv.log", "true"),
            "overwritten");
