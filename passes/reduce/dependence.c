@@ -75,8 +75,10 @@ static void add_events(const reduce_dependence *found, reduce_event event)
     event.original = *inst;
     if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier)
         add_event(found, found->barriers, event);
-    if (inst->op == SpvOpFunctionCall)
+    if (inst->op == SpvOpFunctionCall) {
         add_event(found, inst->operands[0], event);
+        add_event(found, inst->result, event);
+    }
     ir_for_each_id_operand(index, inst) {
         if (reduce_is_pointer(module, ir_arg_def(module, inst, index)))
             add_event(found, reduce_memory_of(module, inst->operands[index]), event);

@@ -20,8 +20,8 @@ typedef struct reduce_dependence {
     ir_module *module;
     ir_functions functions; /* callees first */
 
-    /* By id: a function's calls, or the writes to a variable or through a parameter. Those to all
-     * other memory are at 0, and the barriers at `barriers`. */
+    /* By id: a function's calls, a call itself, or the writes to a variable or through a parameter.
+     * Those to all other memory are at 0, and the barriers at `barriers`. */
     reduce_event **events;
     ir_id barriers; /* a type's id, which is free for that */
 

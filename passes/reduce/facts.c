@@ -33,7 +33,7 @@ static void trace_value(reduce_hazards *walk, const ir_inst *def)
     settle(walk, VALUE, def->result, is_opaque ? 0 : print_of(def));
     need(walk, KEPT, def->result);
     if (def->op == SpvOpFunctionParameter)
-        reduce_need_of_calls(walk, ir_function_id(def->block->function), NULL);
+        reduce_need_of_calls(walk, ir_function_id(def->block->function));
     if (def->op == SpvOpFunctionCall)
         need(walk, RESULT, def->operands[0]);
     ir_for_each_id_operand(index, def) {
@@ -68,7 +68,7 @@ static void trace_control(reduce_hazards *walk, const ir_block *block)
     if (exit)
         need(walk, DECISION, exit);
     if (block == ir_entry_block(block->function))
-        reduce_need_of_calls(walk, ir_function_id(block->function), NULL);
+        reduce_need_of_calls(walk, ir_function_id(block->function));
     else
         need(walk, CONTROL, ir_block_id(ir_entry_block(block->function)));
 }

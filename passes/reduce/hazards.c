@@ -47,12 +47,11 @@ static void need_of_call(reduce_hazards *walk, const reduce_event *event)
     }
 }
 
-void reduce_need_of_calls(reduce_hazards *walk, ir_id function, const ir_inst *only)
+void reduce_need_of_calls(reduce_hazards *walk, ir_id function)
 {
     for (const reduce_event *call = walk->base->events[function]; call; call = call->next) {
         ir_spend(walk->module, 1);
-        if (!only || call->inst == only)
-            need_of_call(walk, call);
+        need_of_call(walk, call);
     }
 }
 
@@ -114,7 +113,8 @@ void reduce_keep(reduce_hazards *walk, const ir_inst *inst)
         need(walk, CONTROL, ir_block_id(inst->block));
     if (inst->op == SpvOpFunctionCall) {
         need(walk, RUNS, inst->operands[0]);
-        reduce_need_of_calls(walk, inst->operands[0], inst);
+        if (walk->base->events[inst->result])
+            need_of_call(walk, walk->base->events[inst->result]);
     }
     ir_for_each_id_operand(index, inst) {
         const ir_inst *def = ir_arg_def(module, inst, index);

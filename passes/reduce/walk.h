@@ -107,8 +107,8 @@ void reduce_keep_inside(reduce_hazards *walk, const ir_inst *owner);
 void reduce_need_operand(reduce_hazards *walk, const ir_inst *inst, uint32_t index,
                          uint32_t latest);
 
-/* Passes on what a function is found to need to one call, or to all if `only` is NULL. */
-void reduce_need_of_calls(reduce_hazards *walk, ir_id function, const ir_inst *only);
+/* Passes on what a function is found to need to each of its calls. */
+void reduce_need_of_calls(reduce_hazards *walk, ir_id function);
 
 /* ---- facts.c ---- */
 

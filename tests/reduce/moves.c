@@ -103,6 +103,18 @@ Test(moves, cases_go)
                  "", "OpSelectionMerge %end None OpSwitch %one %end %end = OpLabel OpReturn");
 }
 
+Test(moves, some_cases_of_a_wide_switch_go)
+{
+#define WIDE_SWITCH(cases)                                                                         \
+    compute_shader("%long = OpTypeInt 64 0 %wide = OpConstant %long 1",                            \
+                   "OpSelectionMerge %end None OpSwitch %wide %end " cases                         \
+                   " %case = OpLabel OpBranch %end %end = OpLabel OpReturn")
+    reduce_trial trial =
+        trial_of(WIDE_SWITCH("1 %case 2 %case 3 %case 4 %case"), &reduce_cases, &defaults);
+    uint8_t states[] = {SEARCH_OPEN, SEARCH_TAKEN, SEARCH_OPEN, SEARCH_TAKEN};
+    test_assert_same(run_trial(&trial, states).module, WIDE_SWITCH("2 %case 4 %case"));
+}
+
 Test(moves, blocks_merge_and_dead_ones_go)
 {
     assert_edits(
