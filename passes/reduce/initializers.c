@@ -25,17 +25,21 @@ static void note_use(const survey *uses, const ir_inst *inst, uint32_t index)
     }
 }
 
-static void initialize(reduce_context *context, ir_inst *variable)
+/* The constants come first: each edit of a global makes the next search for one start anew. */
+static void initialize(reduce_context *context, ir_insts variables)
 {
     ir_module *module = context->module;
-    if (variable->count > 1)
-        return;
-    ir_id value = reduce_stand_in(context, ir_pointee(module, variable->type));
-    if (!value)
-        return;
-    ir_rewrite(module, variable, SpvOpVariable, IR_OPERANDS(variable->operands[0], value));
-    if (!variable->block)
-        ir_move(module, variable, ir_section_list(module, IR_GLOBALS));
+    ir_id *values = ir_scratch(module, ir_id, variables.count);
+    for (uint32_t at = 0; at < variables.count; at++)
+        values[at] = reduce_stand_in(context, ir_pointee(module, variables.items[at]->type));
+    for (uint32_t at = 0; at < variables.count; at++) {
+        ir_inst *variable = variables.items[at];
+        if (!values[at])
+            continue;
+        ir_rewrite(module, variable, SpvOpVariable, IR_OPERANDS(variable->operands[0], values[at]));
+        if (!variable->block)
+            ir_move(module, variable, ir_section_list(module, IR_GLOBALS));
+    }
 }
 
 void reduce_initialize_variables(reduce_context *context)
@@ -59,16 +63,20 @@ void reduce_initialize_variables(reduce_context *context)
         }
     }
     ir_id target = context->options->target_function;
+    ir_insts unset = {0};
     for (uint32_t at = 0; at < variables.count; at++) {
         ir_inst *variable = variables.items[at];
         uint32_t storage = variable->operands[0];
         bool is_own =
             storage == SpvStorageClassPrivate ||
             (variable->block && (!target || ir_function_id(variable->block->function) == target));
+        if (variable->count > 1)
+            continue;
         if (storage == SpvStorageClassOutput ? reduce_lost_write(context, variable->result)
                                              : is_own && ir_map_get(uses.unsafe, variable->result))
-            initialize(context, variable);
+            ir_push(module, &unset, variable);
     }
+    initialize(context, unset);
 }
 
 void reduce_define_new_undefs(reduce_context *context)

@@ -4,6 +4,8 @@
 #include "tests/generator/generator.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
+#include <sys/resource.h>
 
 static const reduce_options defined = {.keep_defined = true};
 
@@ -85,6 +87,34 @@ Test(defined, a_variable_that_loses_its_store_gets_an_initializer)
         apply_all(module, &reduce_writes, &defined, 0).module,
         compute_shader("%null = OpConstantNull %int",
                        "%v = OpVariable %local Function %null %a = OpLoad %int %v OpReturn"));
+}
+
+Test(defined, many_initializers_take_little_memory)
+{
+    enum {
+        COUNT = 4000,
+        MOST_KILOBYTES = 100000
+    };
+    char *globals, *body;
+    size_t globals_size, body_size;
+    FILE *declarations = open_memstream(&globals, &globals_size);
+    FILE *loads = open_memstream(&body, &body_size);
+    fputs("%private = OpTypePointer Private %int ", declarations);
+    for (int index = 0; index < COUNT; index++) {
+        fprintf(declarations, "%%v%d = OpVariable %%private Private ", index);
+        fprintf(loads, "%%a%d = OpLoad %%int %%v%d ", index, index);
+    }
+    fputs("OpStore %v0 %one OpReturn", loads);
+    fclose(declarations);
+    fclose(loads);
+    cli_module module = compute_shader(test_keep(globals), test_keep(body));
+    reduce_trial trial = trial_of(module, &reduce_writes, &defined);
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    outcome result = run_trial(&trial, (uint8_t[]){SEARCH_TAKEN});
+    getrusage(RUSAGE_SELF, &after);
+    cr_assert_eq(result.module.word_count, module.word_count + COUNT);
+    cr_assert_lt(after.ru_maxrss - before.ru_maxrss, MOST_KILOBYTES);
 }
 
 Test(defined, so_does_an_output)
