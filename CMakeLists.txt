@@ -42,6 +42,7 @@ add_custom_target(product)
 
 add_subdirectory(ir)
 add_subdirectory(passes)
+add_subdirectory(passes/fuzz)
 add_subdirectory(capture)
 add_subdirectory(layer)
 if(WHITTLE_LAYER_ONLY)
@@ -51,7 +52,6 @@ endif()
 add_subdirectory(manifest)
 add_subdirectory(cli/capture)
 add_subdirectory(passes/reduce)
-add_subdirectory(passes/fuzz)
 
 # What the tool's commands, and so the tests, are made of.
 add_library(whittle_components INTERFACE)

@@ -42,7 +42,7 @@ static void check_folder(const char *name, const char *pattern)
         test_optimized merged = test_try_passes(tested.module, "default", NULL);
         if (has_several_returns(merged.module)) {
             still_returning++;
-            cr_log_warn("%s keeps several returns: %s", tested.path, merged.declines);
+            cr_log_info("%s keeps several returns: %s", tested.path, merged.declines);
         }
     }
     cr_log_info("%s: %zu of %zu are valid; %zu have several returns, and %zu keep them", name,

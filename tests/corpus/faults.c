@@ -79,7 +79,7 @@ static size_t load_cases(const test_files *files, fault_case *cases)
         *fault = (fault_case){.source.path = files->paths[i]};
         if (!compile(&fault->source) ||
             !cli_validate(&fault->source.module, &fault->source.target, NULL)) {
-            cr_log_warn("this toolchain is too old for %s", files->paths[i]);
+            cr_log_info("this toolchain is too old for %s", files->paths[i]);
             continue;
         }
         check_round_trip(&fault->source);
