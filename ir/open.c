@@ -69,12 +69,14 @@ void ir_function_open(ir_function *function)
         return;
     function->open = true;
     ir_module *module = function->module;
+    /* Side by side, since analyses walk the blocks many times and their instructions never. */
+    ir_block *blocks = ir_new(module, ir_block, function->block_count);
     ir_block *block = &function->head;
     const uint32_t *at = function->begin + ir_inst_words(&block->label);
     while ((at = read_run(module, &block->label, at, function->end)) < function->end) {
         ir_block *next = &function->tail;
         if ((*at & SpvOpCodeMask) == SpvOpLabel) {
-            next = ir_new(module, ir_block, 1);
+            next = blocks++;
             *next = (ir_block){.function = function};
             ir_link_block_before(next, &function->tail);
         }
