@@ -117,7 +117,9 @@ static void propagate_copies(pass_context *context, ir_function *function)
     propagator state = {.module = context->module};
     ir_for_each_variable(inst, function) {
         ir_id type = ir_pointee(state.module, inst->type);
-        if (inst->count > 1 || !type || !ir_member_count(state.module, type))
+        /* A vector is cheaper to load once than component by component. */
+        if (inst->count > 1 || !type || !ir_member_count(state.module, type) ||
+            ir_op_of(state.module, type) == SpvOpTypeVector)
             continue;
         if (!state.pointees) {
             state.pointees = ir_map_new(context->module);

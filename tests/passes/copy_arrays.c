@@ -57,3 +57,18 @@ Test(copy_arrays, makes_a_constant_the_initializer)
                 .body = "%v = OpVariable %to_array Function; OpStore %v %zeros;" READ "OpReturn"),
         "%v = OpVariable %to_array Function %zeros;" READ "OpReturn");
 }
+
+Test(copy_arrays, keeps_a_copy_of_a_vector)
+{
+    KEEPS(PASS,
+          .annotations = "OpDecorate %block Block; OpMemberDecorate %block 0 Offset 0;"
+                         "OpDecorate %buffer DescriptorSet 0; OpDecorate %buffer Binding 1",
+          .globals = "%quad = OpTypeVector %uint 4; %block = OpTypeStruct %quad;"
+                     "%to_block = OpTypePointer Uniform %block;"
+                     "%to_uniform_quad = OpTypePointer Uniform %quad;"
+                     "%to_quad = OpTypePointer Function %quad;"
+                     "%buffer = OpVariable %to_block Uniform",
+          .body = "%v = OpVariable %to_quad Function;"
+                  "%from = OpAccessChain %to_uniform_quad %buffer %u0;"
+                  "%all = OpLoad %quad %from; OpStore %v %all;" READ "OpReturn");
+}
