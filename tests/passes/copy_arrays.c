@@ -61,14 +61,14 @@ Test(copy_arrays, makes_a_constant_the_initializer)
 Test(copy_arrays, keeps_a_copy_of_a_vector)
 {
     KEEPS(PASS,
-          .annotations = "OpDecorate %block Block; OpMemberDecorate %block 0 Offset 0;"
-                         "OpDecorate %buffer DescriptorSet 0; OpDecorate %buffer Binding 1",
-          .globals = "%quad = OpTypeVector %uint 4; %block = OpTypeStruct %quad;"
-                     "%to_block = OpTypePointer Uniform %block;"
+          .annotations = "OpDecorate %holder Block; OpMemberDecorate %holder 0 Offset 0;"
+                         "OpDecorate %quads DescriptorSet 0; OpDecorate %quads Binding 1",
+          .globals = "%quad = OpTypeVector %uint 4; %holder = OpTypeStruct %quad;"
+                     "%to_holder = OpTypePointer Uniform %holder;"
                      "%to_uniform_quad = OpTypePointer Uniform %quad;"
                      "%to_quad = OpTypePointer Function %quad;"
-                     "%buffer = OpVariable %to_block Uniform",
+                     "%quads = OpVariable %to_holder Uniform",
           .body = "%v = OpVariable %to_quad Function;"
-                  "%from = OpAccessChain %to_uniform_quad %buffer %u0;"
+                  "%from = OpAccessChain %to_uniform_quad %quads %u0;"
                   "%all = OpLoad %quad %from; OpStore %v %all;" READ "OpReturn");
 }
