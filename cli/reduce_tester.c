@@ -57,7 +57,7 @@ static bool start_command(cli_tester *tester, const char *path, cli_process_opti
     arguments[count + 1] = path;
     options.argv = arguments[0] ? arguments : arguments + 1;
     bool started = cli_process_start(process, &options);
-    if (!started && strchr(tester->options.command[0], ' '))
+    if (!started && count > 0 && strchr(tester->options.command[0], ' '))
         cli_note("no shell splits the test's command; give each of its arguments apart");
     free(arguments);
     return started;
