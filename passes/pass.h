@@ -8,6 +8,7 @@ typedef struct pass_context {
     ir_module *module;
     const whittle_options *options;
     const char *name; /* of the running pass */
+    bool needs_legalizing;
 } pass_context;
 
 /* A pass has one of the two entries. Scratch memory is released after each call. */

@@ -3,6 +3,7 @@
 
 #include "ir/edit.h"
 #include "ir/inspect.h"
+#include "ir/legalize.h"
 #include "passes/catalog.h"
 
 static void report(const pass_context *context, whittle_event event)
@@ -54,6 +55,14 @@ static void run_on_functions(pass_context *context, size_t index)
     }
 }
 
+/* Only the optimizer's passes and freezing replace values or make variables. */
+static void legalize(pass_context *context)
+{
+    if (context->needs_legalizing)
+        ir_legalize(context->module);
+    context->needs_legalizing = false;
+}
+
 static bool run_pass(pass_context *context, size_t index)
 {
     ir_module *module = context->module;
@@ -71,13 +80,16 @@ static bool run_pass(pass_context *context, size_t index)
     ir_settle(module);
     bool changed = module->version != version;
     if (changed && pass->needs_pipeline) {
-        /* New constants are new work in functions that have not changed. */
+        /* New constants are new work in functions that have not changed. No other pass changes
+         * what a global means to a function without editing that function. */
         ir_for_each_function(function, module)
             function->settled_passes = 0;
     }
+    context->needs_legalizing |= changed && (pass->needs_verified_input || pass->needs_pipeline);
     report(context, (whittle_event){.kind = WHITTLE_PASS_END, .changed = changed});
 
     if (context->options->snapshots) {
+        legalize(context);
         uint32_t *words = ir_scratch(module, uint32_t, module->word_count);
         ir_emit(module, words);
         report(context, (whittle_event){.kind = WHITTLE_PASS_OUTPUT,
@@ -111,6 +123,7 @@ IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *opti
         if (options->verify)
             ir_verify(module, WHITTLE_INTERNAL);
     }
+    legalize(&context);
     return changed_by;
 }
 

@@ -98,25 +98,6 @@ static void split_copy(ir_module *module, ir_inst *copy)
     ir_rewrite(module, copy, SpvOpStore, IR_OPERANDS(ir_arg(module, copy, 0), value));
 }
 
-/* A logical pointer's index may not be a negative constant, even where it never runs. An index is
- * signed whatever its type, so an unsigned constant with the same bits means the same. */
-static void disguise_negative_indices(ir_module *module, ir_inst *chain)
-{
-    for (uint32_t index = 1; index < chain->count; index++) {
-        const ir_inst *constant = ir_arg_def(module, chain, index);
-        uint64_t bits = 0;
-        if (constant->op != SpvOpConstant || !ir_scalar_bits(module, constant->result, &bits))
-            continue;
-        const ir_inst *type = ir_def(module, constant->type);
-        uint32_t width = type->operands[0];
-        if (type->op != SpvOpTypeInt || !type->operands[1] || !(bits >> (width - 1)) ||
-            ir_value_kind_of(module, chain->type) != IR_VALUE_POINTER)
-            continue;
-        ir_id unsigned_type = ir_global(module, SpvOpTypeInt, 0, IR_OPERANDS(width, 0));
-        ir_set_arg(module, chain, index, ir_scalar(module, unsigned_type, bits));
-    }
-}
-
 static void simplify_inst(const simplifier *state, ir_inst *inst)
 {
     ir_module *module = state->module;
@@ -131,8 +112,6 @@ static void simplify_inst(const simplifier *state, ir_inst *inst)
     } else if (inst->op == SpvOpBranchConditional) {
         drop_negation(module, inst);
     } else if (inst->type && ir_use_count(module, inst->result)) {
-        if (ir_has_trait(inst, IR_CHAIN))
-            disguise_negative_indices(module, inst);
         ir_id result = inst->result;
         for (uint32_t round = 0; round < MOST_REWRITES && result == inst->result; round++)
             result = ir_simplify(state->folder, inst);

@@ -134,6 +134,33 @@ Test(refusals, a_phi_that_would_be_too_long)
     assert_refused(input, WHITTLE_LIMIT, "OpPhi would be too long");
 }
 
+/* With a Private variable that will become one more. Assembling so many would take seconds. */
+static cli_module with_locals(uint32_t count)
+{
+    cli_module base = SNIPPET(.globals = "%own = OpVariable %private Private",
+                              .body = "OpStore %own %x; OpReturn");
+    const size_t last_words = 5; /* the store, the return and the function's end */
+    size_t at = base.word_count - last_words;
+    uint32_t *words = test_keep(calloc(base.word_count + 4 * (size_t)count, sizeof *words));
+    memcpy(words, base.words, at * sizeof *words);
+    uint32_t variable[] = {4 << SpvWordCountShift | SpvOpVariable, snippet_id("local"), 0,
+                           SpvStorageClassFunction};
+    for (uint32_t index = 0; index < count; index++, at += 4) {
+        variable[2] = words[3]++;
+        memcpy(&words[at], variable, sizeof variable);
+    }
+    memcpy(&words[at], &base.words[base.word_count - last_words], last_words * sizeof *words);
+    return (cli_module){words, at + last_words};
+}
+
+Test(refusals, output_with_too_many_locals)
+{
+    test_optimized result = test_try_unverified(with_locals(IR_MAX_LOCALS - 1), "private-to-local");
+    cr_assert(result.status == WHITTLE_CHANGED, "%s", result.message);
+    assert_refused_by("private-to-local", with_locals(IR_MAX_LOCALS), WHITTLE_LIMIT,
+                      "more than 524287 local variables");
+}
+
 Test(refusals, work_without_end)
 {
     cli_module input =

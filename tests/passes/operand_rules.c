@@ -50,11 +50,39 @@ Test(operand_rules, a_rounded_conversion_is_only_stored)
     assert_has(snippet_apply("O", parts), "OpFAdd %half %a %a");
 }
 
+#define SIGNED_GLOBALS                                                                             \
+    "%int = OpTypeInt 32 1; %s0 = OpConstant %int 0; %s1 = OpConstant %int 1;"                     \
+    "%minus = OpConstant %int -1; %to_int = OpTypePointer Function %int;"                          \
+    "%open = OpSpecConstant %int -1; %taker = OpTypeFunction %void %int"
+#define NEVER_STORE_AT(index)                                                                      \
+    "if %false { %p = OpAccessChain %stored %buffer %u0 " index "; OpStore %p %x; OpBranch %end }" \
+    "%q = OpAccessChain %stored %buffer %u0 %u1; OpStore %q %u4; OpReturn"
+
 Test(operand_rules, an_index_becomes_no_negative_constant)
 {
-    outcome result = CHANGES(
-        "O", .globals = "%int = OpTypeInt 32 1; %s0 = OpConstant %int 0; %s1 = OpConstant %int 1",
-        .body = "%i = OpISub %int %s0 %s1; if %d { %p = OpAccessChain %stored %buffer %u0 %i;"
-                "OpStore %p %x; OpBranch %end } OpReturn");
-    assert_has(result, "OpConstant %uint 4294967295");
+    const struct {
+        const char *passes, *body, *functions;
+    } cases[] = {
+        {"simplify-instructions", "%i = OpISub %int %s0 %s1;" NEVER_STORE_AT("%i"), NULL},
+        {"ccp", "%i = OpISub %int %s0 %s1;" NEVER_STORE_AT("%i"), NULL},
+        {"ssa-rewrite",
+         "%v = OpVariable %to_int Function %minus; %i = OpLoad %int %v;" NEVER_STORE_AT("%i"),
+         NULL},
+        {"freeze-spec-const", NEVER_STORE_AT("%open"), NULL},
+        {"inline-entry-points-exhaustive", "%r = OpFunctionCall %void %take %minus; OpReturn",
+         "%take = OpFunction %void None %taker; %i = OpFunctionParameter %int;"
+         "%start = OpLabel;" NEVER_STORE_AT("%i") "; OpFunctionEnd"},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        outcome result = CHANGES(cases[index].passes, .globals = SIGNED_GLOBALS,
+                                 .body = cases[index].body, .functions = cases[index].functions);
+        assert_has(result, "OpConstant %uint 4294967295");
+        assert_same_results(result);
+    }
+    assert_has(CHANGES("freeze-spec-const", .capabilities = "OpCapability VariablePointers",
+                       .globals = SIGNED_GLOBALS "; %row = OpTypeArray %uint %u4;"
+                                                 "%to_row = OpTypePointer Workgroup %row;"
+                                                 "%rows = OpVariable %to_row Workgroup",
+                       .body = "%p = OpPtrAccessChain %shared %rows %open %open; OpReturn"),
+               "OpPtrAccessChain %shared %rows %open %1");
 }
