@@ -119,7 +119,7 @@ static ir_id add_phi(ir_closure *closure, ir_id value, const ir_exit *exit)
 
 ir_id ir_close_value(ir_closure *closure, ir_id value, ir_exit *exit, const ir_block *block)
 {
-    for (; exit && exit->end <= block->order; exit = exit->outer) {
+    for (; ir_is_past_exit(exit, block); exit = exit->outer) {
         ir_spend(closure->function->module, 1);
         if (exit->reuses_phis)
             note_existing_phis(closure, exit);
@@ -145,7 +145,6 @@ bool ir_close_loops(ir_function *function)
         if (!block->merge || !ir_is_loop_header(block))
             continue;
         *next_exit = (ir_exit){.header = block,
-                               .end = block->merge->order,
                                .block = block->merge,
                                .pred_count = block->merge->pred_count,
                                .reuses_phis = true,

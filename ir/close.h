@@ -13,13 +13,18 @@ typedef struct ir_side_edge {
 /* The one way out of a construct. */
 typedef struct ir_exit {
     ir_block *header;
-    uint32_t end;        /* the order of its merge */
     ir_block *block;     /* gets the phis: the merge, or a new block that takes over its edges */
     uint32_t pred_count; /* how many of the merge's predecessors lead there */
     bool reuses_phis;    /* the block has phis that may serve, which are yet to be looked at */
     ir_side_edge *side_edges;
     struct ir_exit *outer;
 } ir_exit;
+
+/* Whether `block` lies at or after the exit. */
+static inline bool ir_is_past_exit(const ir_exit *exit, const ir_block *block)
+{
+    return exit && exit->header->merge->order <= block->order;
+}
 
 /* It reads the function's IR_CONSTRUCTS as a snapshot, so edits may come between its calls. */
 typedef struct ir_closure {

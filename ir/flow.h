@@ -36,7 +36,9 @@ void ir_localize_handles(ir_module *module, ir_inst *inst);
 ir_block *ir_block_split(ir_inst *first, ir_id id);
 
 /* Deletes the blocks that cannot run, but for those that a header names: a merge stays as a bare
- * OpUnreachable, a continue target as a bare back edge. Drops phi operands whose edge is gone. */
+ * OpUnreachable, or in a continue construct as a bare branch. Drops phi operands whose edge is
+ * gone.
+ */
 void ir_remove_unreachable(ir_function *function);
 
 /* The same, but only if there are blocks that not even a merge or continue edge leads to. Those

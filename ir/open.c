@@ -49,16 +49,21 @@ static void adopt_trailing_lines(ir_block *block, ir_block *next)
     }
 }
 
-/* Only OpenCL.DebugInfo.100 may do that, and passes look for phis at the start of a block. */
-static void refuse_debug_info_before_phis(ir_function *function)
+/* OpenCL.DebugInfo.100 may stand before a phi, but passes look for phis at the start of a block.
+ * This is no edit: a function that has none is still emitted from the input's words. */
+static void put_phis_first(ir_block *block)
 {
-    ir_for_each_block(block, function) {
-        bool follows_other = false;
-        ir_for_each_inst(inst, block) {
-            if (inst->op == SpvOpPhi && follows_other)
-                ir_fail(function->module, WHITTLE_UNSUPPORTED,
-                        "debug info stands before the phi %%%u", inst->result);
-            follows_other |= ir_has_trait(inst, IR_EXTENDED);
+    ir_inst *first_extended = NULL;
+    for (ir_inst *inst = block->label.next, *next = NULL; inst != &block->label; inst = next) {
+        next = inst->next;
+        if (inst->op == SpvOpPhi && first_extended) {
+            inst->prev->next = next;
+            next->prev = inst->prev;
+            ir_link_before(inst, first_extended);
+        } else if (ir_has_trait(inst, IR_EXTENDED)) {
+            first_extended = first_extended ? first_extended : inst;
+        } else if (inst->op != SpvOpPhi && !ir_has_trait(inst, IR_LINE)) {
+            return;
         }
     }
 }
@@ -86,8 +91,10 @@ void ir_function_open(ir_function *function)
             adopt_trailing_lines(block, next);
         block = next;
     }
-    if (module->has_literal_ext_set)
-        refuse_debug_info_before_phis(function);
+    if (module->has_literal_ext_set) {
+        ir_for_each_block(each, function)
+            put_phis_first(each);
+    }
 }
 
 void ir_open_all(ir_module *module)

@@ -95,7 +95,6 @@ static void connect_guards(return_plan *plan, block_plan *blocks)
         landing *guard = header ? blocks[header->order].guard : NULL;
         if (!guard)
             continue;
-        guard->exit.end = block->order;
         guard->exit.pred_count = count_forward_preds(block);
         guard->exit.outer = exit_of[header->order];
         if (header->breakable)

@@ -35,7 +35,7 @@ static bool keeps_dominance(return_plan *plan, const ir_inst *def, const ir_exit
     if (!plan->has_dominators)
         ir_analyze(plan->function, IR_DOMINATORS);
     plan->has_dominators = true;
-    for (const ir_block *passed = NULL; exit && exit->end <= block->order;
+    for (const ir_block *passed = NULL; ir_is_past_exit(exit, block);
          passed = exit->header, exit = exit->outer) {
         for (const ir_side_edge *edge = exit->side_edges; edge; edge = edge->next) {
             const ir_block *origin = ((const return_edge *)edge)->origin;

@@ -1,8 +1,9 @@
 /* Removal of the blocks that cannot run.
  *
  * A header that can run must still name a merge and a continue target, and its loop must still have
- * a back edge. Those blocks stay, emptied. On such a back edge a phi takes itself, which is legal
- * for every type.
+ * a back edge. Those blocks stay, emptied. In a continue construct they branch on, since every path
+ * there must reach the back edge, even a dead one. On an edge from such a stub a phi takes itself,
+ * which is legal for every type.
  *
  * Cost: linear in the function.
  */
@@ -13,7 +14,7 @@
 typedef struct stub {
     bool kept;
     ir_block *branches_to;
-    ir_block *dead_latch; /* for a loop header: the stub that branches to it */
+    ir_block *first_source, *next_source; /* lists the stubs that branch to a block */
 } stub;
 
 static bool has_live_back_edge(const ir_block *header)
@@ -26,6 +27,19 @@ static bool has_live_back_edge(const ir_block *header)
     return false;
 }
 
+/* Where a stub must lead, or NULL if it can be a dead end. */
+static ir_block *stub_target(const stub *stubs, const ir_block *block)
+{
+    ir_block *loop = block->loop;
+    /* The latch is the continue target, or a merge that a live continue construct ends in. */
+    if (loop && block->header == loop && block->order >= ir_loop_continue(loop)->order)
+        return stubs[loop->order].first_source || has_live_back_edge(loop) ? NULL : loop;
+    if (!block->in_continue || !block->function->module->is_shader ||
+        block->function->not_structured)
+        return NULL;
+    return block->header == loop ? ir_loop_continue(loop) : block->header->merge;
+}
+
 static stub *plan_stubs(ir_function *function)
 {
     stub *stubs = ir_scratch(function->module, stub, function->order_count);
@@ -35,20 +49,16 @@ static stub *plan_stubs(ir_function *function)
             if (ir_is_loop_header(block))
                 stubs[ir_loop_continue(block)->order].kept = true;
         }
-        /* The latch is the continue target, or a merge that a live continue construct ends in. */
-        ir_block *loop = block->loop;
-        if (!block->reachable && stubs[block->order].kept && loop && block->header == loop &&
-            block->order >= ir_loop_continue(loop)->order && !stubs[loop->order].dead_latch &&
-            !has_live_back_edge(loop)) {
-            stubs[block->order].branches_to = loop;
-            stubs[loop->order].dead_latch = block;
+        stub *own = &stubs[block->order];
+        if (!block->reachable && own->kept && (own->branches_to = stub_target(stubs, block))) {
+            own->next_source = stubs[own->branches_to->order].first_source;
+            stubs[own->branches_to->order].first_source = block;
         }
     }
     return stubs;
 }
 
-static void trim_phis(ir_block *block, const ir_block *dead_latch, ir_map *live_preds,
-                      ir_words *operands)
+static void trim_phis(ir_block *block, const stub *stubs, ir_map *live_preds, ir_words *operands)
 {
     ir_module *module = block->function->module;
     for (uint32_t index = 0; index < block->pred_count; index++) {
@@ -64,13 +74,15 @@ static void trim_phis(ir_block *block, const ir_block *dead_latch, ir_map *live_
             if (ir_map_get(live_preds, pred) == ir_block_id(block)) {
                 ir_push(module, operands, value);
                 ir_push(module, operands, pred);
-            } else if (!dead_latch || pred != ir_block_id(dead_latch) || value != phi->result) {
+            } else if (value != phi->result ||
+                       stubs[ir_use_block(module, phi, index)->order].branches_to != block) {
                 stays = false;
             }
         }
-        if (dead_latch) {
+        for (const ir_block *source = stubs[block->order].first_source; source;
+             source = stubs[source->order].next_source) {
             ir_push(module, operands, phi->result);
-            ir_push(module, operands, ir_block_id(dead_latch));
+            ir_push(module, operands, ir_block_id(source));
         }
         if (!stays || operands->count != phi->count)
             ir_rewrite(module, phi, SpvOpPhi, operands->items, operands->count);
@@ -82,13 +94,8 @@ static void make_stub(ir_module *module, ir_block *block, const ir_block *target
     ir_inst *terminator = ir_terminator(block);
     while (terminator->prev != &block->label)
         ir_remove(module, terminator->prev);
-    if (!target && terminator->op != SpvOpUnreachable) {
-        /* Every path through a continue construct must reach the back edge, even a dead one. */
-        if (block->in_continue && module->is_shader)
-            ir_fail(module, WHITTLE_UNSUPPORTED, "a continue construct has a dead end at %%%u",
-                    ir_block_id(block));
+    if (!target && terminator->op != SpvOpUnreachable)
         ir_rewrite(module, terminator, SpvOpUnreachable, NULL, 0);
-    }
     if (target &&
         (terminator->op != SpvOpBranch || ir_arg(module, terminator, 0) != ir_block_id(target)))
         ir_set_branch(block, target);
@@ -104,7 +111,7 @@ void ir_remove_unreachable(ir_function *function)
     ir_words operands = {0};
     ir_for_each_in_order(block, function) {
         if (block->reachable && ir_next_phi(&block->label))
-            trim_phis(block, stubs[block->order].dead_latch, live_preds, &operands);
+            trim_phis(block, stubs, live_preds, &operands);
     }
     ir_for_each_in_order(block, function) {
         if (block->reachable)

@@ -60,19 +60,24 @@ Test(dead_branches, leaves_stubs_for_what_a_loop_names)
                "%then = OpLabel; OpReturn; OpFunctionEnd");
 }
 
-Test(dead_branches, refuses_to_leave_a_dead_end_in_a_continue_construct)
+/* The inner loop, which never runs, is left without a way out. */
+Test(dead_branches, leaves_no_dead_end_in_a_continue_construct)
 {
-    cli_module input =
-        SNIPPET(.body = "OpBranch %head; %head = OpLabel; OpLoopMerge %done %latch None;"
-                        "OpBranchConditional %c %latch %done; %latch = OpLabel; if %d { "
-                        "OpLoopMerge %after %again None;"
-                        "OpBranchConditional %true %again %after; %again = OpLabel;"
-                        "OpBranch %then; %after = OpLabel; OpBranch %end } OpBranch %head;"
-                        "%done = OpLabel; OpReturn");
-    test_assert_valid(input);
-    test_optimized optimized = test_try_passes(input, PASS, NULL);
-    cr_assert(optimized.status == WHITTLE_UNSUPPORTED);
-    test_assert_contains(optimized.message, "a continue construct has a dead end");
+    snippet parts = {
+        .body = "OpBranch %head; %head = OpLabel; %i = OpPhi %uint %u0 %entry %next %end;"
+                "%more = OpULessThan %bool %i %u3; OpLoopMerge %done %latch None;"
+                "OpBranchConditional %more %latch %done; %latch = OpLabel;"
+                "%never = OpIEqual %bool %i %u4; if %never { OpLoopMerge %after %again None;"
+                "OpBranchConditional %true %again %after; %again = OpLabel;"
+                "OpBranch %then; %after = OpLabel; OpBranch %end }"
+                "%step = OpPhi %uint %u1 %latch %u2 %after; %next = OpIAdd %uint %i %step;"
+                "%p = OpAccessChain %stored %buffer %u0 %i; OpStore %p %next; OpBranch %head;"
+                "%done = OpLabel; OpReturn"};
+    outcome result = snippet_expect(PASS, parts, true);
+    assert_has(result, "%after = OpLabel; OpBranch %end");
+    assert_same_results(result);
+    cr_assert(test_run_passes(result.output, PASS).status == WHITTLE_UNCHANGED);
+    assert_same_results(snippet_expect("O", parts, true));
 }
 
 Test(dead_branches, resolves_a_kernels_branch)

@@ -86,3 +86,19 @@ Test(operand_rules, an_index_becomes_no_negative_constant)
                        .body = "%p = OpPtrAccessChain %shared %rows %open %open; OpReturn"),
                "OpPtrAccessChain %shared %rows %open %1");
 }
+
+Test(operand_rules, the_older_debug_info_may_stand_before_a_phi)
+{
+    snippet parts = {
+        OPENCL_DEBUG_INFO,
+        .body = "if %c { OpBranch %end } %a = OpExtInst %void %info DebugScope %scope;"
+                "%v = OpPhi %uint %u1 %entry %u2 %then; OpLine %file 3 0;"
+                "%b = OpExtInst %void %info DebugNoScope; %w = OpPhi %uint %u3 %entry %u4 %then;"
+                "if2 %d { OpReturn } %p = OpAccessChain %stored %buffer %u0 %v; OpStore %p %w;"
+                "OpReturn"};
+    snippet_expect("lcssa", parts, false);
+    assert_has(snippet_expect("merge-return", parts, true),
+               "%w = OpPhi %uint %u3 %entry %u4 %then; %a = OpExtInst");
+    snippet_expect("O", parts, true);
+    assert_count(snippet_expect("strip-debug,O", parts, true), SpvOpExtInst, 0);
+}
