@@ -34,8 +34,7 @@ static ir_block *stub_target(const stub *stubs, const ir_block *block)
     /* The latch is the continue target, or a merge that a live continue construct ends in. */
     if (loop && block->header == loop && block->order >= ir_loop_continue(loop)->order)
         return stubs[loop->order].first_source || has_live_back_edge(loop) ? NULL : loop;
-    if (!block->in_continue || !block->function->module->is_shader ||
-        block->function->not_structured)
+    if (!loop || !block->in_continue || !block->function->module->is_shader)
         return NULL;
     return block->header == loop ? ir_loop_continue(loop) : block->header->merge;
 }
