@@ -106,23 +106,60 @@ void ir_set_branch(ir_block *block, const ir_block *target)
     ir_rewrite(module, ir_terminator(block), SpvOpBranch, IR_OPERANDS(ir_block_id(target)));
 }
 
-/* A line or a scope lasts to the end of its block. */
-static void restate_debug_markers(ir_module *module, ir_block *from, ir_inst *before)
+static bool starts_line(ir_module *module, const ir_inst *inst)
 {
+    return inst->op == SpvOpLine || ir_is_debug_op(module, inst, IR_DEBUG_LINE);
+}
+
+static bool changes_line(ir_module *module, const ir_inst *inst)
+{
+    return starts_line(module, inst) || inst->op == SpvOpNoLine ||
+           ir_is_debug_op(module, inst, IR_DEBUG_NO_LINE);
+}
+
+static bool changes_scope(ir_module *module, const ir_inst *inst)
+{
+    return ir_is_debug_op(module, inst, IR_DEBUG_SCOPE) ||
+           ir_is_debug_op(module, inst, IR_DEBUG_NO_SCOPE);
+}
+
+void ir_markers_step(ir_module *module, ir_markers *markers, const ir_inst *inst)
+{
+    if (changes_line(module, inst)) {
+        markers->line = starts_line(module, inst) ? inst : NULL;
+        markers->line_is_later = true;
+    } else if (changes_scope(module, inst)) {
+        markers->scope = ir_is_debug_op(module, inst, IR_DEBUG_SCOPE) ? inst : NULL;
+        markers->line_is_later = false;
+    }
+}
+
+ir_markers ir_markers_at(const ir_inst *inst)
+{
+    ir_module *module = inst->block->function->module;
+    const ir_inst *from = inst;
     bool needs_line = module->has_lines;
     bool needs_scope = module->has_debug_info;
-    for (const ir_inst *inst = from->label.prev;
-         inst != &from->label && (needs_line || needs_scope); inst = inst->prev) {
+    while ((needs_line || needs_scope) && from->prev != &inst->block->label) {
         ir_spend(module, 1);
-        bool is_line = inst->op == SpvOpLine || ir_is_debug_op(module, inst, IR_DEBUG_LINE);
-        bool is_scope = ir_is_debug_op(module, inst, IR_DEBUG_SCOPE);
-        if ((is_line && needs_line) || (is_scope && needs_scope))
-            before = ir_insert_clone(module, before, inst, 0, NULL);
-        if (is_line || inst->op == SpvOpNoLine || ir_is_debug_op(module, inst, IR_DEBUG_NO_LINE))
-            needs_line = false;
-        if (is_scope || ir_is_debug_op(module, inst, IR_DEBUG_NO_SCOPE))
-            needs_scope = false;
+        from = from->prev;
+        needs_line &= !changes_line(module, from);
+        needs_scope &= !changes_scope(module, from);
     }
+    ir_markers markers = {0};
+    for (; from != inst; from = from->next)
+        ir_markers_step(module, &markers, from);
+    return markers;
+}
+
+static void restate(ir_module *module, ir_markers markers, ir_inst *before)
+{
+    const ir_inst *later = markers.line_is_later ? markers.line : markers.scope;
+    const ir_inst *earlier = markers.line_is_later ? markers.scope : markers.line;
+    if (later)
+        before = ir_insert_clone(module, before, later, 0, NULL);
+    if (earlier)
+        ir_insert_clone(module, before, earlier, 0, NULL);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a sampled image is made of handles, which are loaded
@@ -147,6 +184,11 @@ void ir_localize_handles(ir_module *module, ir_inst *inst)
 
 ir_block *ir_block_split(ir_inst *first, ir_id id)
 {
+    return ir_block_split_under(first, id, ir_markers_at(first));
+}
+
+ir_block *ir_block_split_under(ir_inst *first, ir_id id, ir_markers markers)
+{
     ir_block *block = first->block;
     ir_module *module = block->function->module;
     ir_block *rest = ir_block_insert(block->next, id);
@@ -156,7 +198,7 @@ ir_block *ir_block_split(ir_inst *first, ir_id id)
         ir_move(module, inst, &rest->label);
         ir_localize_handles(module, inst);
     }
-    restate_debug_markers(module, block, rest->label.next);
+    restate(module, markers, rest->label.next);
     ir_successors_rename_pred(rest, block);
     return rest;
 }

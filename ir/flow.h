@@ -30,10 +30,25 @@ void ir_set_branch(ir_block *block, const ir_block *target);
 /* Copies into its block those operands of `inst` that ir_is_block_local and are not there. */
 void ir_localize_handles(ir_module *module, ir_inst *inst);
 
+/* The source line and the debug scope that cover a place. Each lasts to the end of its block. */
+typedef struct ir_markers {
+    const ir_inst *line, *scope; /* NULL where there is none */
+    bool line_is_later;
+} ir_markers;
+
+/* Makes them those that hold after `inst`. */
+void ir_markers_step(ir_module *module, ir_markers *markers, const ir_inst *inst);
+
+/* Those that cover `inst`. It walks back to find them, so use the above for many in one block. */
+ir_markers ir_markers_at(const ir_inst *inst);
+
 /* Moves `first` and all after it into a new block that follows, and returns that; `id` is unused,
  * or 0. The old block is left without a terminator. Source lines, debug scopes and sampled images
  * are restated in the new block. */
 ir_block *ir_block_split(ir_inst *first, ir_id id);
+
+/* The same, for a caller who knows what covers `first`. */
+ir_block *ir_block_split_under(ir_inst *first, ir_id id, ir_markers markers);
 
 /* Deletes the blocks that cannot run, but for those that a header names: a merge stays as a bare
  * OpUnreachable, or in a continue construct as a bare branch. Drops phi operands whose edge is

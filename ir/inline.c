@@ -10,7 +10,6 @@
 #include "ir/build.h"
 #include "ir/clone.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
 #include "ir/types.h"
 
 ir_callee ir_study_callee(ir_function *function)
@@ -100,17 +99,14 @@ static void move_variables(ir_module *module, ir_inst *call, ir_function *callee
 }
 
 /* A DebugInlinedAt for the scope and line of the call, or 0 if it has no scope. */
-static ir_id describe_call_site(ir_module *module, const ir_inst *call)
+static ir_id describe_call_site(ir_module *module, ir_markers markers)
 {
-    const ir_inst *line = NULL;
-    const ir_inst *scope = call;
-    for (; !ir_is_debug_op(module, scope, IR_DEBUG_SCOPE); scope = scope->prev) {
-        ir_spend(module, 1);
-        if (scope->op == SpvOpLabel || ir_is_debug_op(module, scope, IR_DEBUG_NO_SCOPE))
-            return 0;
-        if (!line && ir_is_debug_op(module, scope, IR_DEBUG_LINE))
-            line = scope;
-    }
+    const ir_inst *scope = markers.scope;
+    if (!scope)
+        return 0;
+    const ir_inst *line = markers.line && markers.line_is_later && markers.line->op != SpvOpLine
+                              ? markers.line
+                              : NULL;
     /* OpenCL's set has the line as a literal, and no DebugLine. */
     const char *set = ir_string(module, ir_arg_def(module, scope, 0), 0);
     uint32_t number = line ? ir_arg(module, line, 3) : 0;
@@ -138,7 +134,8 @@ static void mark_scopes_inlined(ir_module *module, ir_function *callee, const ir
 }
 
 /* Returns the callee's return. */
-static const ir_inst *copy_body(ir_inst *call, ir_function *callee, ir_map *renamed)
+static const ir_inst *copy_body(ir_inst *call, ir_markers markers, ir_function *callee,
+                                ir_map *renamed)
 {
     ir_module *module = callee->module;
     ir_block *entry = ir_entry_block(callee);
@@ -148,7 +145,7 @@ static const ir_inst *copy_body(ir_inst *call, ir_function *callee, ir_map *rena
         return ir_terminator(entry);
     }
     ir_block *first = call->block;
-    ir_block *rest = ir_block_split(call, 0);
+    ir_block *rest = ir_block_split_under(call, 0, markers);
     const ir_inst *exit = NULL;
     ir_map_set(renamed, ir_block_id(entry), ir_block_id(first));
     ir_for_each_block(block, callee) {
@@ -185,21 +182,21 @@ static void localize_handle_arguments(ir_module *module, const ir_inst *call, ir
     }
 }
 
-void ir_inline_call(ir_inst *call, ir_map *renamed)
+void ir_inline_call(ir_inst *call, ir_markers markers, ir_map *renamed)
 {
     ir_module *module = call->block->function->module;
     ir_function *callee = ir_arg_function(module, call, 0);
     ir_function_open(callee);
     if (ir_is_loop_header(call->block) && (callee->block_count > 1 || module->has_lines))
         move_out_of_loop_header(call->block);
-    ir_id call_site = module->has_debug_info ? describe_call_site(module, call) : 0;
+    ir_id call_site = describe_call_site(module, markers);
 
     ir_map_clear(renamed);
     ir_for_each_block(block, callee)
         ir_rename_block(block, renamed);
     bind_parameters(module, call, callee, renamed);
     move_variables(module, call, callee, renamed);
-    const ir_inst *exit = copy_body(call, callee, renamed);
+    const ir_inst *exit = copy_body(call, markers, callee, renamed);
     IR_REQUIRE(module, exit, "%%%u does not return", ir_function_id(callee));
     localize_handle_arguments(module, call, callee, renamed);
     if (call_site)

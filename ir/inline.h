@@ -2,7 +2,7 @@
 #ifndef IR_INLINE_H
 #define IR_INLINE_H
 
-#include "ir/module.h"
+#include "ir/flow.h"
 
 /* What a call's place must allow for. */
 typedef struct ir_callee {
@@ -27,7 +27,8 @@ static inline bool ir_can_inline(const ir_callee *callee, bool in_continue, uint
 bool ir_block_can_take_inlining(const ir_block *block);
 
 /* Replaces the call with a copy of its callee, and leaves in `renamed` the ids of that copy. New
- * ids come from ir_new_id. It splits the call's block, so take a block's calls last to first. */
-void ir_inline_call(ir_inst *call, ir_map *renamed);
+ * ids come from ir_new_id. It splits the call's block, so take a block's calls last to first.
+ * `markers` cover the call. */
+void ir_inline_call(ir_inst *call, ir_markers markers, ir_map *renamed);
 
 #endif

@@ -32,6 +32,7 @@ typedef struct call_site {
     ir_inst *call;
     uint32_t depth;
     bool in_continue;
+    ir_markers markers;
 } call_site;
 
 typedef struct inliner {
@@ -51,11 +52,18 @@ static function_plan *plan_of_callee(const inliner *state, const ir_inst *call)
     return plan_of(state, ir_arg(state->module, call, 0));
 }
 
+/* An OpLine has no id to find its copy by, and says the same. */
+static ir_inst *copy_of(ir_module *module, ir_inst *inst, const ir_map *renamed)
+{
+    return renamed && inst->result ? ir_def(module, ir_renamed(renamed, inst->result)) : inst;
+}
+
 /* Lists a function's calls, or with `renamed` their copies at `around`, in the order of the binary.
  */
 static void push_calls(inliner *state, ir_function *function, const ir_map *renamed,
                        call_site around)
 {
+    ir_module *module = state->module;
     if (!function->call_count)
         return;
     ir_analyze(function, IR_CONSTRUCTS);
@@ -63,12 +71,15 @@ static void push_calls(inliner *state, ir_function *function, const ir_map *rena
         /* A call in a loop's header ends up inside the loop. */
         uint32_t depth = around.depth + block->depth + 1;
         bool in_continue = around.in_continue || block->in_continue || block->is_continue;
+        /* The copy of the first block goes on from where the call was. */
+        ir_markers markers = block == ir_entry_block(function) ? around.markers : (ir_markers){0};
         ir_for_each_inst(inst, block) {
-            if (inst->op != SpvOpFunctionCall)
-                continue;
-            ir_inst *call =
-                renamed ? ir_def(state->module, ir_renamed(renamed, inst->result)) : inst;
-            ir_push(state->module, &state->sites, (call_site){call, depth, in_continue});
+            if (module->has_lines && ir_is_debug(module, inst)) {
+                ir_markers_step(module, &markers, copy_of(module, inst, renamed));
+            } else if (inst->op == SpvOpFunctionCall) {
+                ir_push(module, &state->sites,
+                        (call_site){copy_of(module, inst, renamed), depth, in_continue, markers});
+            }
         }
     }
 }
@@ -124,7 +135,7 @@ static void inline_into(inliner *state, ir_function *function)
             !ir_can_inline(&plan->callee, site.in_continue, site.depth))
             continue;
         ir_function *callee = ir_arg_function(state->module, site.call, 0);
-        ir_inline_call(site.call, state->renamed);
+        ir_inline_call(site.call, site.markers, state->renamed);
         push_calls(state, callee, state->renamed, site);
     }
 }

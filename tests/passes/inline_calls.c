@@ -173,7 +173,16 @@ static snippet many_calls(unsigned size)
                      .functions = CALLEE("OpBranch %last; %last = OpLabel; OpReturnValue %n")};
 }
 
+static snippet many_calls_in_one_scope(unsigned size)
+{
+    snippet calls = many_calls(size);
+    return (snippet){
+        OPENCL_DEBUG_INFO, .functions = calls.functions,
+        .body = test_format("%%a = OpExtInst %%void %%info DebugScope %%scope; %s", calls.body)};
+}
+
 Test(inline_calls, scales)
 {
     assert_scales(PASS, many_calls);
+    assert_scales(PASS, many_calls_in_one_scope);
 }

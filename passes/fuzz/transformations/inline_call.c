@@ -72,7 +72,7 @@ static void apply(fuzzer *fuzz, const fuzz_field *fields)
     fuzz_node *after = fuzz_split(fuzz, call->next);
     fuzz_node *site = after->idom;
     ir_map *renamed = ir_map_new(fuzz->module);
-    ir_inline_call(call, renamed);
+    ir_inline_call(call, ir_markers_at(call), renamed);
     if (after->block->prev == site->block)
         return;
     fuzz_node *rest = fuzz_add_node(fuzz, after->block->prev, after);
