@@ -39,9 +39,12 @@ bool ir_is_block_local(ir_module *module, const ir_inst *inst)
     if (inst->op != SpvOpLoad)
         return inst->op == SpvOpSampledImage || inst->op == SpvOpImage;
     SpvOp type = ir_op_of(module, inst->type);
-    return (type == SpvOpTypeImage || type == SpvOpTypeSampler || type == SpvOpTypeSampledImage) &&
-           ir_storage_class(module, ir_arg_def(module, inst, 0)->type) ==
-               SpvStorageClassUniformConstant;
+    bool is_handle = type == SpvOpTypeImage || type == SpvOpTypeSampler ||
+                     type == SpvOpTypeSampledImage ||
+                     (type == SpvOpTypeAccelerationStructureKHR &&
+                      ir_arg_def(module, inst, 0)->op != SpvOpVariable);
+    return is_handle && ir_storage_class(module, ir_arg_def(module, inst, 0)->type) ==
+                            SpvStorageClassUniformConstant;
 }
 
 static bool derives_pointer(const ir_inst *inst)
@@ -68,7 +71,7 @@ enum memory_fact {
 };
 
 typedef struct decoration_summary {
-    bool is_volatile, coherent, buffer_block, changing_built_in;
+    bool is_volatile, coherent, aliased, buffer_block, changing_built_in;
 } decoration_summary;
 
 /* A demotion changes the first. In ray-tracing stages, any call can change the others. */
@@ -91,6 +94,7 @@ static decoration_summary summarize(ir_module *module, ir_id id)
         ir_spend(module, 1);
         summary.is_volatile |= decoration == SpvDecorationVolatile;
         summary.coherent |= decoration == SpvDecorationCoherent;
+        summary.aliased |= decoration == SpvDecorationAliased;
         summary.buffer_block |= decoration == SpvDecorationBufferBlock;
         if (decoration == SpvDecorationBuiltIn)
             summary.changing_built_in |=
@@ -131,7 +135,7 @@ static uint32_t find_memory_facts(ir_module *module, const ir_inst *base)
     if (storage == SpvStorageClassInput)
         return is_declared && !own.changing_built_in && !block.changing_built_in ? IS_READ_ONLY : 0;
     if (storage == SpvStorageClassPushConstant ||
-        (storage == SpvStorageClassUniform && is_declared && !block.buffer_block))
+        (storage == SpvStorageClassUniform && is_declared && !block.buffer_block && !own.aliased))
         return IS_READ_ONLY;
     /* A buffer that is only marked NonWritable may be written through another binding. */
     return module->has_volatile_members ? IS_VOLATILE : 0;
@@ -198,18 +202,33 @@ static bool image_read_is_ordered(ir_module *module, const ir_inst *inst)
     return base->op != SpvOpVariable || summarize(module, base->result).is_volatile;
 }
 
-/* Then an overflow is undefined behaviour, not just an undefined value. */
-static inline bool must_not_wrap(ir_module *module, ir_id result)
+/* These promise something of a result that need hold only where the program computes it. */
+static bool makes_promise(ir_module *module, ir_id result)
 {
-    return module->ids[result].annotated &&
-           (ir_has_decoration(module, result, SpvDecorationNoSignedWrap) ||
-            ir_has_decoration(module, result, SpvDecorationNoUnsignedWrap));
+    ir_for_each_annotation(annotation, module, result) {
+        const ir_inst *inst = annotation->inst;
+        ir_spend(module, 1);
+        if (inst->op != SpvOpDecorate && inst->op != SpvOpDecorateId)
+            continue;
+        uint32_t decoration = inst->operands[1];
+        if (decoration == SpvDecorationNoSignedWrap || decoration == SpvDecorationNoUnsignedWrap ||
+            decoration == SpvDecorationUniform || decoration == SpvDecorationUniformId)
+            return true;
+    }
+    return false;
+}
+
+static inline ir_effect effect_of_pure(ir_module *module, const ir_inst *inst)
+{
+    return module->ids[inst->result].annotated && makes_promise(module, inst->result)
+               ? IR_EFFECT_GUARDED
+               : IR_EFFECT_NONE;
 }
 
 ir_effect ir_effect_of(ir_module *module, const ir_inst *inst)
 {
     if (ir_has_trait(inst, IR_PURE))
-        return must_not_wrap(module, inst->result) ? IR_EFFECT_GUARDED : IR_EFFECT_NONE;
+        return effect_of_pure(module, inst);
     if (ir_has_trait(inst, IR_GUARDED))
         return IR_EFFECT_GUARDED;
     if (inst->op == SpvOpLoad) {
@@ -224,7 +243,8 @@ ir_effect ir_effect_of(ir_module *module, const ir_inst *inst)
         return IR_EFFECT_READS;
     if (ir_has_trait(inst, IR_CONVERGENT))
         return IR_EFFECT_CONVERGENT;
-    if (ir_ext_set(module, inst) == IR_SET_GLSL)
-        return effect_of_glsl(inst->operands[1]);
-    return IR_EFFECT_UNKNOWN;
+    if (ir_ext_set(module, inst) != IR_SET_GLSL)
+        return IR_EFFECT_UNKNOWN;
+    ir_effect effect = effect_of_glsl(inst->operands[1]);
+    return effect == IR_EFFECT_NONE ? effect_of_pure(module, inst) : effect;
 }

@@ -39,8 +39,9 @@ typedef enum ir_effect {
 
 ir_effect ir_effect_of(ir_module *module, const ir_inst *inst);
 
-/* Whether it makes an image, a sampler or a sampled image, which drivers expect in the block of
- * their users. Such an instruction can always be repeated there. */
+/* Whether it makes an image, a sampler or a sampled image, or takes an acceleration structure from
+ * an array. Those must be in the block of their users. Such an instruction can always be repeated
+ * there. */
 bool ir_is_block_local(ir_module *module, const ir_inst *inst);
 
 /* Follows access chains and copies to what they start from: a variable, a parameter, a phi... */

@@ -102,3 +102,33 @@ Test(operand_rules, the_older_debug_info_may_stand_before_a_phi)
     snippet_expect("O", parts, true);
     assert_count(snippet_expect("strip-debug,O", parts, true), SpvOpExtInst, 0);
 }
+
+Test(operand_rules, a_promise_about_a_result_is_not_moved_to_where_it_may_be_false)
+{
+    const char *promises[] = {"OpDecorate %a Uniform", "OpDecorateId %a UniformId %u3",
+                              "OpDecorate %a NoSignedWrap"};
+    const char *values[] = {"OpIAdd %uint %x %y", "OpExtInst %uint %glsl SAbs %x"};
+    for (size_t index = 0; index < 6; index++) {
+        snippet parts = {.minor_version = 4,
+                         .capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\"",
+                         .body = test_format("if %%c { %%a = %s; OpBranch %%end }"
+                                             "%%v = OpPhi %%uint %%x %%entry %%a %%then; OpReturn",
+                                             values[index / 3])};
+        snippet_expect("if-conversion", parts, true);
+        parts.annotations = promises[index % 3];
+        snippet_expect("if-conversion", parts, false);
+    }
+}
+
+/* The validator does not check this one. */
+Test(operand_rules, an_acceleration_structure_from_an_array_stays_in_its_block)
+{
+    KEEPS("redundancy-elimination",
+          .capabilities = "OpCapability RayQueryKHR; OpExtension \"SPV_KHR_ray_query\"",
+          .globals = "%scene = OpTypeAccelerationStructureKHR; %row = OpTypeArray %scene %u4;"
+                     "%to_scene = OpTypePointer UniformConstant %scene;"
+                     "%to_row = OpTypePointer UniformConstant %row;"
+                     "%scenes = OpVariable %to_row UniformConstant",
+          .body = "%p = OpAccessChain %to_scene %scenes %x; %a = OpLoad %scene %p;"
+                  "if %c { %b = OpLoad %scene %p; OpBranch %end } OpReturn");
+}

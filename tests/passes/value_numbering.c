@@ -47,6 +47,9 @@ Test(value_numbering, merges_loads_only_from_memory_that_nothing_writes)
                          .body = "%p = OpAccessChain %uniform %uniforms %u0 %x;" IN_TWO_BLOCKS(
                              "OpLoad %uint %p")),
                  SpvOpLoad, 1);
+    KEEPS(PASS, .annotations = UNIFORM_ANNOTATIONS "OpDecorate %uniforms Aliased",
+          .globals = UNIFORM_GLOBALS,
+          .body = "%p = OpAccessChain %uniform %uniforms %u0 %x;" TWICE("OpLoad %uint %p"));
     KEEPS(PASS, .body = TWICE("OpLoad %uint %out"));
     KEEPS(PASS, .annotations = "OpDecorate %buffer NonWritable",
           .body = "%p = OpAccessChain %stored %buffer %u0 %x;" TWICE("OpLoad %uint %p"));
