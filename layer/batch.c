@@ -83,12 +83,10 @@ static void use_temporary_module(layer_device *device, VkPipelineShaderStageCrea
                                      .pCode = outcome->rewrite.code};
     /* The module may outlive this call, and the program's allocator may not be used then. */
     VkShaderModule module;
-    if (device->next.CreateShaderModule(device->handle, &info, NULL, &module) == VK_SUCCESS) {
+    if (device->next.CreateShaderModule(device->handle, &info, NULL, &module) == VK_SUCCESS)
         stage->module = outcome->temporary = module;
-    } else {
-        report_setback(device->instance, "the driver refused a rewritten module");
-        outcome->rewrite.captured.variant = 0;
-    }
+    else
+        rewrite_refused(device, &outcome->rewrite);
 }
 
 static void rewrite_stage(layer_device *device, shader_route route,

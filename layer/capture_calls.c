@@ -60,22 +60,15 @@ static capture_code code_at(const call_writer *writer, uint32_t element, uint32_
     return writer->code_of ? writer->code_of(writer->user, element, stage) : (capture_code){0};
 }
 
-/* An entry of any other size can belong to no constant, and so has no effect. */
-static bool holds_scalar(const VkSpecializationInfo *info, const VkSpecializationMapEntry *entry)
-{
-    return entry->size > 0 && entry->size <= sizeof(uint64_t) && entry->size <= info->dataSize &&
-           entry->offset <= info->dataSize - entry->size;
-}
-
 static void put_specialization(capture_text *text, const VkSpecializationInfo *info)
 {
     capture_put_json(text, "specialization", "[");
     for (uint32_t i = 0; info && i < info->mapEntryCount; i++) {
         const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
-        if (!holds_scalar(info, entry))
+        uint64_t bits;
+        /* Any other entry can belong to no constant, and so has no effect. */
+        if (!specialization_entry_bits(info, entry, &bits))
             continue;
-        uint64_t bits = 0;
-        memcpy(&bits, (const char *)info->pData + entry->offset, entry->size);
         capture_put_json(text, NULL, "{");
         capture_put_unsigned(text, "id", entry->constantID);
         capture_put_unsigned(text, "size", entry->size);

@@ -33,8 +33,7 @@ static whittle_passes without_specializing(const whittle_passes *passes)
 static bool cost_more_than_default(const whittle_passes *passes)
 {
     whittle_passes cheap = {0};
-    char message[1];
-    whittle_parse_passes("default", &cheap, message, sizeof message);
+    whittle_parse_passes("default", &cheap, NULL, 0);
     for (size_t i = 0; i < passes->count; i++) {
         if (!memchr(cheap.steps, passes->steps[i], cheap.count))
             return true;

@@ -62,8 +62,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
     VkShaderModuleCreateInfo rewritten = rewrite_info(device, ROUTE_MODULE, info, &rewrite);
     VkResult result = device->next.CreateShaderModule(handle, &rewritten, allocator, module);
     if (result != VK_SUCCESS && rewrite.changed) {
-        report_setback(device->instance, "the driver refused a rewritten module");
-        rewrite.captured.variant = 0;
+        rewrite_refused(device, &rewrite);
         result = device->next.CreateShaderModule(handle, info, allocator, module);
     }
     if (device->capture && result == VK_SUCCESS)

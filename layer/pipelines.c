@@ -10,12 +10,18 @@ typedef struct creation {
     const void *infos; /* to hand down */
 } creation;
 
+static creation creation_of(layer_device *device, pipeline_batch *batch, const void *infos,
+                            size_t size, uint32_t count)
+{
+    return (creation){device, batch, batch_capture(device, batch, infos, size, count),
+                      batch_infos(batch, infos)};
+}
+
 static creation begin_creation(VkDevice handle, const void *infos, size_t size, uint32_t count)
 {
     layer_device *device = layer_device_of(handle);
     pipeline_batch *batch = batch_rewrite(device, ROUTE_STAGE, infos, size, count, false);
-    return (creation){device, batch, batch_capture(device, batch, infos, size, count),
-                      batch_infos(batch, infos)};
+    return creation_of(device, batch, infos, size, count);
 }
 
 static VkResult end_creation(const creation *begun, VkResult result, const VkPipeline *pipelines)
@@ -73,8 +79,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_operation_result(VkDevice handle,
     return result;
 }
 
-/* An operation that is destroyed or used again is complete, so the driver is done with its batch.
- */
+/* An operation that is destroyed or used again is complete: the driver is done with its batch. */
 static void retire(layer_device *device, VkDeferredOperationKHR operation)
 {
     if (device->capture && operation)
@@ -105,8 +110,7 @@ static creation begin_deferred(VkDevice handle, VkDeferredOperationKHR operation
         handle_value_release(batch);
         batch = NULL;
     }
-    return (creation){device, batch, batch_capture(device, batch, infos, sizeof *infos, count),
-                      batch_infos(batch, infos)};
+    return creation_of(device, batch, infos, sizeof *infos, count);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL

@@ -196,6 +196,12 @@ void rewrite_shader(layer_device *device, const layer_shader *shader, layer_rewr
         report_failure(instance, shader, rewrite);
 }
 
+void rewrite_refused(layer_device *device, layer_rewrite *rewrite)
+{
+    report_setback(device->instance, "the driver refused a rewritten module");
+    rewrite->captured.variant = 0;
+}
+
 void rewrite_release(layer_rewrite *rewrite)
 {
     if (rewrite->result.words)

@@ -41,6 +41,11 @@ typedef struct layer_rewrite {
 
 /* Never fails: on any trouble the rewrite holds the program's own code, and the log says why. */
 void rewrite_shader(layer_device *device, const layer_shader *shader, layer_rewrite *rewrite);
+
+/* The driver would not make a module of the result, so the program's own code goes down after all.
+ */
+void rewrite_refused(layer_device *device, layer_rewrite *rewrite);
+
 void rewrite_release(layer_rewrite *rewrite);
 
 /* Whether the passes gave up, as opposed to finding nothing to do. */

@@ -2,6 +2,8 @@
  * entry means, the shader is left to the driver. */
 #include "layer/specialization.h"
 
+#include "layer/structs.h"
+
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,29 +41,6 @@ static uint32_t *sorted_spec_ids(preamble module, size_t *count)
     return ids;
 }
 
-static bool read_bits(const VkSpecializationInfo *info, const VkSpecializationMapEntry *entry,
-                      uint64_t *bits)
-{
-    union {
-        uint8_t of_8;
-        uint16_t of_16;
-        uint32_t of_32;
-        uint64_t of_64;
-    } value = {.of_64 = 0};
-    size_t size = entry->size;
-    if ((size != 1 && size != 2 && size != 4 && size != 8) || !info->pData ||
-        size > info->dataSize || entry->offset > info->dataSize - size)
-        return false;
-
-    /* Nothing aligns the offset. */
-    memcpy(&value, (const char *)info->pData + entry->offset, size);
-    *bits = size == 1   ? value.of_8
-            : size == 2 ? value.of_16
-            : size == 4 ? value.of_32
-                        : value.of_64;
-    return true;
-}
-
 /* Returns the problem, if there is one. */
 static const char *read_values(const VkSpecializationInfo *info, const uint32_t *ids,
                                size_t id_count, whittle_spec_value *values, size_t *count)
@@ -71,7 +50,7 @@ static const char *read_values(const VkSpecializationInfo *info, const uint32_t 
         if (!bsearch(&entry->constantID, ids, id_count, sizeof *ids, compare_ids))
             continue;
         values[*count].id = entry->constantID;
-        if (!read_bits(info, entry, &values[(*count)++].bits))
+        if (!specialization_entry_bits(info, entry, &values[(*count)++].bits))
             return "a specialization entry has no scalar's size, or lies outside its data";
     }
 
@@ -100,12 +79,14 @@ whittle_status specialization_read(preamble module, const shader_use *use,
     uint32_t *ids = sorted_spec_ids(module, &id_count);
     whittle_spec_value *values = calloc(use->values->mapEntryCount, sizeof *values);
     specialization->values = values;
-    whittle_status status = ids && values ? WHITTLE_MALFORMED : WHITTLE_NO_MEMORY;
-    *problem = status == WHITTLE_NO_MEMORY
-                   ? "no memory for the specialization values"
-                   : read_values(use->values, ids, id_count, values, &specialization->value_count);
+    whittle_status failure = WHITTLE_NO_MEMORY;
+    *problem = "no memory for the specialization values";
+    if (ids && values) {
+        failure = WHITTLE_MALFORMED;
+        *problem = read_values(use->values, ids, id_count, values, &specialization->value_count);
+    }
     free(ids);
-    return *problem ? status : WHITTLE_UNCHANGED;
+    return *problem ? failure : WHITTLE_UNCHANGED;
 }
 
 void specialization_free(whittle_specialization *specialization)

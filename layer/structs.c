@@ -70,6 +70,29 @@ const VkShaderModuleCreateInfo *stage_inline_code(const VkPipelineShaderStageCre
                          : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
 }
 
+bool specialization_entry_bits(const VkSpecializationInfo *info,
+                               const VkSpecializationMapEntry *entry, uint64_t *bits)
+{
+    union {
+        uint8_t of_8;
+        uint16_t of_16;
+        uint32_t of_32;
+        uint64_t of_64;
+    } value = {.of_64 = 0};
+    size_t size = entry->size;
+    if ((size != 1 && size != 2 && size != 4 && size != 8) || !info->pData ||
+        size > info->dataSize || entry->offset > info->dataSize - size)
+        return false;
+
+    /* Nothing aligns the offset. */
+    memcpy(&value, (const char *)info->pData + entry->offset, size);
+    *bits = size == 1   ? value.of_8
+            : size == 2 ? value.of_16
+            : size == 4 ? value.of_32
+                        : value.of_64;
+    return true;
+}
+
 /* Whatever may be chained to a stage that has code. */
 typedef union stage_node {
     VkBaseInStructure base;

@@ -23,6 +23,10 @@ uint32_t pipeline_graphics_stage_count(const VkGraphicsPipelineCreateInfo *info)
 /* The code chained into a stage, or NULL if there is none or a module overrides it. */
 const VkShaderModuleCreateInfo *stage_inline_code(const VkPipelineShaderStageCreateInfo *stage);
 
+/* False if the entry has no scalar's size, or lies outside the data. */
+bool specialization_entry_bits(const VkSpecializationInfo *info,
+                               const VkSpecializationMapEntry *entry, uint64_t *bits);
+
 /* A stage's chain in which `code` stands in for the chained code: one block, for the caller to
  * free, that leads on to the rest of the program's chain. NULL if memory ran out, or if a struct of
  * unknown size comes before the code. */

@@ -133,6 +133,14 @@ Test(settings, a_replacement_that_is_not_spirv_is_refused)
     test_assert_contains(logged(), "absent does not exist");
 }
 
+Test(settings, a_replacement_past_the_size_limit_is_refused)
+{
+    const char *path = test_write_text(test_format("fixes/%s.spv", hash_of(sample())), "");
+    cr_assert_eq(truncate(path, (256 << 20) + 1), 0);
+    cr_assert(changes_after("REPLACE", test_path("fixes")));
+    test_assert_contains(logged(), ".spv is refused: File too large");
+}
+
 Test(settings, relative_paths_survive_a_change_of_folder)
 {
     cli_module fix = sample_for("GLCompute", 7);
@@ -285,6 +293,20 @@ Test(settings, a_file_that_cannot_be_understood_is_named)
     test_write_bytes("chosen/vk_layer_settings.txt", "\xff\xfew\0h\0", 6);
     cr_assert(changes_sample());
     test_assert_contains(logged(), ".txt is ignored: it must be saved as UTF-8");
+}
+
+Test(settings, a_file_is_read_up_to_its_size_limit)
+{
+    const size_t limit = 16 << 20;
+    const char line[] = "\nwhittle_optimizer.passes = none";
+    char *text = memset(test_keep(malloc(limit + 2)), '#', limit);
+    memcpy(text + limit + 1 - strlen(line), line, sizeof line);
+    use_file(text + 1);
+    cr_assert_not(changes_sample());
+    cr_assert_str_empty(logged());
+    use_file(text);
+    cr_assert(changes_sample());
+    test_assert_contains(logged(), "vk_layer_settings.txt: File too large");
 }
 
 Test(settings, the_first_file_found_is_the_only_one_read)
