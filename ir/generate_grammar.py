@@ -33,6 +33,10 @@ SIMPLE_KINDS = {
 }
 QUANTIFIERS = {"": "", "?": " | IR_OPTIONAL", "*": " | IR_REPEATED"}
 
+# The grammar's classes whose instructions, variables apart, stand only in blocks.
+CODE_CLASSES = """Arithmetic Atomic Barrier Bit Composite Control-Flow Conversion Derivative Group
+    Image Memory Non-Uniform Primitive Relational_and_Logical""".split()
+
 # The name that a module imports, its kind, and its grammar file. The first match counts.
 EXTENDED_SETS = [
     ("GLSL.std.450", "GLSL", "glsl.std.450"),
@@ -180,6 +184,8 @@ class Tables:
         traits = traits | {"IR_KNOWN"} | set(["IR_HAS_RESULT", "IR_HAS_TYPE"][: leading - 1])
         if instruction["opname"].startswith("OpType"):
             traits.add("IR_TYPE")
+        elif instruction["class"] in CODE_CLASSES and "Variable" not in instruction["opname"]:
+            traits.add("IR_CODE")
         shape = plain_shape(operands, self.core_enums) or PlainShape(least=1)
         if instruction["opname"] == "OpTypeInt":  # the scan must stop to note a wide one
             shape.enum_operand, shape.enum_values = 0, 1 << 8 | 1 << 16 | 1 << 32

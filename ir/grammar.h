@@ -17,6 +17,7 @@ enum ir_trait {
     IR_HAS_RESULT = 1 << 1,
     IR_KNOWN = 1 << 2,
     IR_TYPE = 1 << 3,
+    IR_CODE = 1 << 21, /* never at module scope */
     /* From traits.txt, which explains them. */
     IR_CONSTANT = 1 << 4,
     IR_SPECIALIZED = 1 << 5,

@@ -73,6 +73,9 @@ Test(refusals, order)
     MALFORMED("OpTypeSampler is out of place", .body = "%s = OpTypeSampler; OpReturn");
     MALFORMED("its constructs overlap", .body = "OpSelectionMerge %entry None; OpReturn");
     MALFORMED("OpConstant is out of place", .functions = "%k = OpConstant %uint 9");
+    MALFORMED("OpPhi is out of place", .globals = "%p = OpPhi %uint %u0 %entry");
+    MALFORMED("OpIAdd is out of place", .globals = "%sum = OpIAdd %uint %u0 %u1");
+    MALFORMED("OpPhi is out of place", .functions = "%p = OpPhi %uint %u0 %entry");
 }
 
 Test(refusals, what_the_grammar_does_not_know)
@@ -163,12 +166,11 @@ Test(refusals, output_with_too_many_locals)
 
 Test(refusals, work_without_end)
 {
-    cli_module input =
-        SNIPPET(.body = "OpReturn; %dead = OpLabel; OpReturn",
-                .globals = "%p = OpCopyObject %shared %q; %q = OpCopyObject %shared %p",
-                .functions = "%g = OpFunction %void None %action; %b = OpLabel; OpStore %p %x;"
-                             "OpReturn; OpFunctionEnd");
-    assert_refused_by("eliminate-local-single-block", input, WHITTLE_LIMIT, "the work limit");
+    cli_module input = SNIPPET(.body = "%p = OpCopyObject %shared %q; %q = OpCopyObject %shared %p;"
+                                       "OpStore %p %x; OpReturn");
+    test_optimized result = test_try_unverified(input, "eliminate-local-single-block");
+    cr_assert(result.status == WHITTLE_LIMIT, "%s", result.message);
+    test_assert_contains(result.message, "the work limit");
 }
 
 /* Nothing checks types, so passes meet anything. WHITTLE_TEST_MUTANTS sets how many are tried. */
