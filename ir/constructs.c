@@ -74,15 +74,16 @@ static bool edge_is_structured(ir_block *from, const ir_block *to)
 }
 
 /* A branch may do without a selection construct if all its targets but one leave a construct or
- * are shared with another branch, as a case that is fallen into is. */
-static bool needs_selection(const ir_block *block)
+ * are shared with another forward branch, as a case that is fallen into is. */
+static bool needs_selection(ir_block *block)
 {
+    const ir_block *loop = ir_innermost_loop(block);
     uint32_t free_targets = 0;
     for (uint32_t index = 0; index < block->succ_count; index++) {
         const ir_block *succ = block->succs[index];
-        bool is_shared = succ->pred_count > 1;
-        free_targets +=
-            !succ->is_merge && !succ->is_continue && succ->order > block->order && !is_shared;
+        bool is_shared = succ->pred_count > 1 && succ->preds[1]->order < succ->order;
+        bool leaves = succ->is_merge || (loop && succ == ir_loop_continue(loop));
+        free_targets += !leaves && succ->order > block->order && !is_shared;
     }
     return free_targets > 1 || ir_terminator(block)->op == SpvOpSwitch;
 }

@@ -34,6 +34,8 @@ static void connect(return_edge *edge, landing *target)
 
 static void connect_block(const return_plan *plan, ir_block *block, landing *target)
 {
+    IR_REQUIRE(plan->function->module, target, "no construct holds the return in %%%u",
+               ir_block_id(block));
     return_edge *edge = ir_scratch(plan->function->module, return_edge, 1);
     *edge = (return_edge){.side.from = block, .origin = block};
     connect(edge, target);

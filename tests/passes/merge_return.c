@@ -305,12 +305,21 @@ Test(merge_return, takes_a_loop_header_that_chooses_between_two_bodies)
 
 Test(merge_return, declines_a_shader_that_is_not_structured)
 {
-    cli_module input =
-        SNIPPET(.body = "OpBranchConditional %c %a %b; %a = OpLabel; OpReturn; %b = OpLabel;"
-                        "OpReturn");
-    test_optimized optimized = test_try_unverified(input, PASS);
-    cr_assert(optimized.status == WHITTLE_UNCHANGED);
-    test_assert_contains(optimized.declines, "is left alone: a selection has no merge");
+    /* A loop's header has two predecessors, but is no target that two branches share. */
+    const char *arms[] = {
+        "OpReturn",
+        "OpLoopMerge %end %b None; OpBranchConditional %d %b %end; %end = OpLabel; OpReturn",
+        "OpLoopMerge %end %latch None; OpBranchConditional %d %latch %end;"
+        "%latch = OpLabel; OpBranch %b; %end = OpLabel; OpReturn",
+    };
+    for (size_t index = 0; index < sizeof arms / sizeof *arms; index++) {
+        const char *body = test_format(
+            "OpBranchConditional %%c %%a %%b; %%a = OpLabel; OpReturn; %%b = OpLabel; %s",
+            arms[index]);
+        test_optimized optimized = test_try_unverified(SNIPPET(.body = body), PASS);
+        cr_assert(optimized.status == WHITTLE_UNCHANGED, "%s", optimized.message);
+        test_assert_contains(optimized.declines, "is left alone: a selection has no merge");
+    }
 }
 
 Test(merge_return, leaves_other_terminators_as_they_are)
