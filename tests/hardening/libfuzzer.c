@@ -5,6 +5,7 @@
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,14 @@ static void write_seeds(const char *folder)
     }
 }
 
+/* libFuzzer's own limit is on wall time, which says little on a busy machine. SIGUSR1 makes it end
+ * cleanly. */
+static void end_at_processor_limit(int number)
+{
+    (void)number;
+    raise(SIGUSR1);
+}
+
 int LLVMFuzzerInitialize(const int *argument_count, char ***arguments)
 {
     (void)argument_count;
@@ -43,6 +52,7 @@ int LLVMFuzzerInitialize(const int *argument_count, char ***arguments)
     const char *folder = getenv("WHITTLE_SEEDS");
     if (folder)
         write_seeds(folder);
+    sigaction(SIGXCPU, &(struct sigaction){.sa_handler = end_at_processor_limit}, NULL);
     return 0;
 }
 
