@@ -31,7 +31,8 @@
     ROW(spec_defaults)                                                                             \
     ROW(freeze)                                                                                    \
     ROW(strip_debug)                                                                               \
-    ROW(compact_ids)
+    ROW(compact_ids)                                                                               \
+    ROW(defer_unrolling)
 
 #define PASS_DECLARATION(name) extern const pass_info pass_##name;
 PASS_TABLE(PASS_DECLARATION)

@@ -9,6 +9,7 @@ typedef struct pass_context {
     const whittle_options *options;
     const char *name; /* of the running pass */
     bool needs_legalizing;
+    bool defers_unrolling; /* set by defer-unrolling, for loop-unroll */
 } pass_context;
 
 /* A pass has one of the two entries. Scratch memory is released after each call. */

@@ -24,6 +24,12 @@ enum {
     MOST_ROUNDS = 4
 };
 
+/* Costs, in instructions. A software driver cuts the shader apart at every barrier. */
+enum {
+    BARRIER_COST = 64,
+    DEFERRED_GROWTH = 48
+};
+
 typedef struct loop {
     ir_module *module;
     ir_folder *folder;
@@ -33,7 +39,13 @@ typedef struct loop {
     ir_block **blocks;
     uint32_t block_count;
     ir_words carried;
+    bool defers; /* see defer_unrolling */
 } loop;
+
+static size_t cost_of(const ir_inst *inst)
+{
+    return inst->op == SpvOpControlBarrier ? BARRIER_COST : 1;
+}
 
 static bool is_plain_in(const ir_block *block, const ir_block *header)
 {
@@ -104,14 +116,14 @@ static bool evaluate(const loop *state, const ir_inst *inst)
     return value != 0;
 }
 
-/* Runs one block of an iteration, and returns how many instructions its copy would keep. */
+/* Runs one block of an iteration, and returns the cost of what its copy would keep. */
 static size_t run_block(const loop *state, ir_block *block)
 {
     size_t kept = 0;
     ir_for_each_inst(inst, block) {
         ir_spend(state->module, 4);
         if (inst->op != SpvOpPhi || block != state->header)
-            kept += !evaluate(state, inst);
+            kept += evaluate(state, inst) ? 0 : cost_of(inst);
     }
     /* The loop's own branches go, and with them the labels. */
     if (is_plain_in(block, state->header))
@@ -197,18 +209,20 @@ static bool try_to_unroll(loop *state, ir_block *header)
     if ((control & SpvLoopControlDontUnrollMask) || !find_shape(state, header))
         return false;
     size_t words = 0;
-    size_t insts = 0;
+    size_t cost = 0;
     for (uint32_t index = 0; index < state->block_count; index++) {
         words += ir_block_size(state->blocks[index]);
-        insts++;
+        cost++;
         ir_for_each_inst(inst, state->blocks[index])
-            insts++;
+            cost += cost_of(inst);
     }
-    ir_spend(module, insts);
+    ir_spend(module, cost);
     uint32_t trips = 0;
     bool is_hinted = control & SpvLoopControlUnrollMask;
-    if (!count_trips(state, is_hinted ? MOST_HINTED_TRIPS : MOST_TRIPS,
-                     is_hinted ? SIZE_MAX : insts, &trips))
+    size_t most_kept = cost;
+    if (is_hinted)
+        most_kept = state->defers ? cost + DEFERRED_GROWTH : SIZE_MAX;
+    if (!count_trips(state, is_hinted ? MOST_HINTED_TRIPS : MOST_TRIPS, most_kept, &trips))
         return false;
     size_t growth = is_hinted ? words * trips : 0;
     if (growth > module->growth_left)
@@ -231,17 +245,28 @@ static bool unroll_round(loop *state, ir_function *function)
     return first_unrolled != UINT32_MAX;
 }
 
+static bool has_nest(const ir_function *function)
+{
+    ir_for_each_in_order(block, function) {
+        if (block->loop && ir_is_loop_header(block))
+            return true;
+    }
+    return false;
+}
+
 static void unroll_loops(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
     if (!function->loop_count)
         return;
     ir_trial trial = ir_trial_begin(module);
-    loop state = {.module = module, .values = ir_map_new(module)};
+    loop state = {
+        .module = module, .values = ir_map_new(module), .defers = context->defers_unrolling};
     for (uint32_t round = 0; round < MOST_ROUNDS && function->loop_count; round++) {
         ir_analyze(function, IR_CONSTRUCTS);
         state.folder = ir_folder_new(module);
-        if (function->not_structured || !unroll_round(&state, function))
+        if (function->not_structured || (state.defers && has_nest(function)) ||
+            !unroll_round(&state, function))
             break;
         ir_remove_unreachable(function);
     }
@@ -252,4 +277,20 @@ const pass_info pass_loop_unroll = {
     .description = {"loop-unroll", "Unroll loops that ask for it or get smaller", NULL},
     .run_on_function = unroll_loops,
     .needs_verified_input = true,
+};
+
+/* The driver sees the same hints and trip counts, and knows what copies cost it. Some drivers
+ * decline, and take a third longer over what is unrolled for them. Beside a nest, even a loop that
+ * shrinks stays, since its loss can make them copy the nest. */
+static void defer_unrolling(pass_context *context)
+{
+    context->defers_unrolling = true;
+}
+
+const pass_info pass_defer_unrolling = {
+    .description = {"defer-unrolling",
+                    "From here on, leave all but simple, small loops for the driver to unroll",
+                    NULL},
+    .run_on_module = defer_unrolling,
+    .opens_globals = true,
 };

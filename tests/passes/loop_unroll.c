@@ -96,3 +96,27 @@ Test(loop_unroll, scales)
 {
     assert_scales(PASS, short_loops);
 }
+
+#define DEFERRED "defer-unrolling," PASS
+
+Test(loop_unroll, when_deferred_still_takes_a_small_loop)
+{
+    outcome result = CHANGES(DEFERRED, .globals = "%ten = OpConstant %uint 10",
+                             .body = HINTED("%ten", WRITE("%i")) "OpReturn");
+    assert_count(result, SpvOpLoopMerge, 0);
+    assert_same_results(result);
+}
+
+Test(loop_unroll, when_deferred_leaves_large_loops_barriers_and_nests)
+{
+    const char *bodies[] = {
+        HINTED("%forty", WRITE("%i")) "OpReturn",
+        HINTED("%u2", "OpControlBarrier %u2 %u2 %u0;") "OpReturn",
+        HINTED("%u2", "for1 %body %u1 Unroll {" WRITE("%i") " } ") "OpReturn",
+    };
+    const char *globals = "%forty = OpConstant %uint 40";
+    for (size_t index = 0; index < sizeof bodies / sizeof *bodies; index++) {
+        KEEPS(DEFERRED, .globals = globals, .body = bodies[index]);
+        assert_count(CHANGES(PASS, .globals = globals, .body = bodies[index]), SpvOpLoopMerge, 0);
+    }
+}
