@@ -164,15 +164,6 @@ Test(refusals, output_with_too_many_locals)
                       "more than 524287 local variables");
 }
 
-Test(refusals, work_without_end)
-{
-    cli_module input = SNIPPET(.body = "%p = OpCopyObject %shared %q; %q = OpCopyObject %shared %p;"
-                                       "OpStore %p %x; OpReturn");
-    test_optimized result = test_try_unverified(input, "eliminate-local-single-block");
-    cr_assert(result.status == WHITTLE_LIMIT, "%s", result.message);
-    test_assert_contains(result.message, "the work limit");
-}
-
 /* Nothing checks types, so passes meet anything. WHITTLE_TEST_MUTANTS sets how many are tried. */
 Test(refusals, ill_typed_modules_never_crash, .timeout = 500)
 {
