@@ -149,6 +149,24 @@ Test(routes, chained_code_behind_known_structs_stays_chained_and_keeps_the_tail)
     assert_stages(mock.device, pipeline, &rewritten, 1);
 }
 
+#ifdef VK_EXT_descriptor_heap
+Test(routes, heap_mappings_may_come_before_chained_code)
+{
+    VkBaseInStructure tail = {.sType = UNKNOWN_TYPE};
+    code.pNext = &tail;
+    VkShaderDescriptorSetAndBindingMappingInfoEXT mappings = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT,
+        .pNext = &code};
+    VkComputePipelineCreateInfo info =
+        compute_info(VK_NULL_HANDLE, read_only(&mappings, sizeof mappings));
+    VkPipeline pipeline;
+    cr_assert_eq(vkCreateComputePipelines(mock.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+                 VK_SUCCESS);
+    cr_assert_eq(((const mock_pipeline *)pipeline)->stages[0]->next, &tail);
+    assert_stages(mock.device, pipeline, &rewritten, 1);
+}
+#endif
+
 Test(routes, a_module_overrides_chained_code)
 {
     cli_module other = sample_for("GLCompute", 1);
