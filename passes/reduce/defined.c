@@ -66,8 +66,7 @@ static void need_shared_reads(reduce_hazards *walk, ir_map *starts)
         fact wanted = walk->reads.items[at].wanted;
         wanted.until =
             reduce_add_times(wanted.until, ir_map_get(starts, walk->reads.items[at].function));
-        if (wanted.until > ir_map_get(walk->prints[wanted.kind], wanted.id))
-            ir_push(walk->module, &walk->pending, wanted);
+        need_writes(walk, wanted);
     }
 }
 
@@ -80,9 +79,13 @@ static void run_walk(reduce_hazards *walk)
     }
     ir_map *starts = ir_map_new(walk->module);
     while (walk->pending.count) {
-        reduce_trace(walk, ir_pop(&walk->pending));
-        if (!walk->pending.count)
+        while (walk->pending.count)
+            reduce_trace(walk, ir_pop(&walk->pending));
+        if (!walk->deferred.count)
             need_shared_reads(walk, starts);
+        facts emptied = walk->pending;
+        walk->pending = walk->deferred;
+        walk->deferred = emptied;
     }
     ir_for_each_global(inst, walk->module) {
         if (inst->op == SpvOpVariable && inst->operands[0] == SpvStorageClassOutput)

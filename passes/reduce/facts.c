@@ -132,16 +132,15 @@ static void need_write(reduce_hazards *walk, fact wanted, const reduce_event *wr
         return;
     ir_for_each_inst(parameter, &ir_arg_function(module, inst, 0)->head) {
         if (reduce_is_pointer(module, parameter))
-            ir_push(module, &walk->pending, (fact){wanted.kind, parameter->result, UINT32_MAX});
+            need_writes(walk, (fact){wanted.kind, parameter->result, UINT32_MAX});
     }
 }
 
 static void trace_writes(reduce_hazards *walk, fact wanted)
 {
     ir_module *module = walk->module;
-    if (ir_map_get(walk->prints[wanted.kind], wanted.id) >= wanted.until)
+    if (ir_map_get(walk->prints[wanted.kind], wanted.id) > wanted.until)
         return;
-    ir_map_set(walk->prints[wanted.kind], wanted.id, wanted.until);
     bool local = is_local(walk, wanted.id);
     for (const reduce_event *write = walk->base->events[wanted.id]; write; write = write->next) {
         ir_id function = ir_function_id(write->original.block->function);
@@ -151,7 +150,7 @@ static void trace_writes(reduce_hazards *walk, fact wanted)
             continue;
         need_write(walk, wanted, write);
         if (!local)
-            ir_push(module, &walk->pending, (fact){WRITTEN, function, wanted.until});
+            need_writes(walk, (fact){WRITTEN, function, wanted.until});
     }
 }
 

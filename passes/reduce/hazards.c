@@ -7,7 +7,7 @@ static void need_memory(reduce_hazards *walk, fact_kind kind, ir_id memory, cons
 {
     fact wanted = {kind, memory, latest};
     if (is_local(walk, memory))
-        ir_push(walk->module, &walk->pending, wanted);
+        need_writes(walk, wanted);
     else
         ir_push(walk->module, &walk->reads,
                 (shared_read){wanted, ir_function_id(reader->block->function)});

@@ -24,6 +24,8 @@ typedef struct fact {
     uint32_t until;
 } fact;
 
+typedef IR_VECTOR(fact) facts;
+
 /* Its time counts from the start of the function, which depends on the calls that stay. */
 typedef struct shared_read {
     fact wanted;
@@ -40,7 +42,8 @@ typedef struct reduce_hazards {
     bool *doomed;                        /* by key_of: what is to be removed */
     ir_map *awaited;       /* values with a use that stays, in constructs that may yet go */
     ir_map *output_writes; /* by variable: a print of where it is written */
-    IR_VECTOR(fact) pending;
+    facts pending;
+    facts deferred; /* those of memory, which wait until no other is pending */
     IR_VECTOR(shared_read) reads;
 } reduce_hazards;
 
@@ -66,6 +69,16 @@ static inline void need(reduce_hazards *walk, fact_kind kind, ir_id id)
 {
     if (!ir_map_get(walk->prints[kind], id))
         ir_push(walk->module, &walk->pending, (fact){kind, id, 0});
+}
+
+/* Each later time costs another walk over the memory's writes. So the fact waits, and most are
+ * overtaken by a later one meanwhile. */
+static inline void need_writes(reduce_hazards *walk, fact wanted)
+{
+    if (wanted.until <= ir_map_get(walk->prints[wanted.kind], wanted.id))
+        return;
+    ir_map_set(walk->prints[wanted.kind], wanted.id, wanted.until);
+    ir_push(walk->module, &walk->deferred, wanted);
 }
 
 static inline void settle(reduce_hazards *walk, fact_kind kind, ir_id id, uint64_t print)
