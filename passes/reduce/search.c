@@ -160,7 +160,6 @@ static search_offer screen(const sweep *run, search_candidate *candidate)
     bool is_known = search_has_key(&state->refused, candidate->key);
     for (size_t index = 0; index < run->pending; index++)
         is_known |= run->candidates[index].key == candidate->key;
-    state->cache_hits += is_known;
     return is_known || (subject->admits && !subject->admits(subject->context, candidate))
                ? SEARCH_REFUSED
                : SEARCH_OFFERED;
@@ -292,18 +291,6 @@ bool search_sweep(search *state, const search_subject *subject, uint8_t *states,
 bool search_try_all(search *state, const search_subject *subject, uint8_t *states)
 {
     return sweep_from(state, subject, states, (cursor){.chunk = SIZE_MAX, .gives_up = true});
-}
-
-void search_minimize(search *state, const search_subject *subject, uint8_t *states)
-{
-    for (size_t first_chunk = SIZE_MAX;
-         search_sweep(state, subject, states, first_chunk) && state->end == SEARCH_GOING;
-         first_chunk = 1) {
-        for (size_t item = 0; item < subject->count; item++) {
-            if (states[item] != SEARCH_TAKEN)
-                states[item] = SEARCH_OPEN;
-        }
-    }
 }
 
 void search_start(search *state, const void *bytes, size_t size)

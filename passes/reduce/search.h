@@ -1,7 +1,7 @@
 /* The search: of some numbered items, take away as many as a test allows, in few calls of it.
  *
- * It knows nothing of modules. An item may be an edit of a shader, a record of a fuzzer's log or a
- * pass. The subject turns a set of items into a candidate's bytes, and the judge tests those.
+ * It knows nothing of modules. An item may be an edit of a shader or a record of a fuzzer's log.
+ * The subject turns a set of items into a candidate's bytes, and the judge tests those.
  * With a test that repeats, the result and the count of steps do not depend on the judge's `jobs`.
  */
 #ifndef PASSES_REDUCE_SEARCH_H
@@ -53,7 +53,7 @@ typedef struct search {
     search_end end;
     search_candidate best; /* empty until one is accepted, or given to search_start */
     uint64_t steps;        /* the candidates that one job would have tested */
-    uint64_t accepted, cache_hits;
+    uint64_t accepted;
 
     search_keys refused;
     uint64_t checked_at;
@@ -94,9 +94,6 @@ bool search_sweep(search *state, const search_subject *subject, uint8_t *states,
 
 /* Tries all open items together, and nothing else. */
 bool search_try_all(search *state, const search_subject *subject, uint8_t *states);
-
-/* Sweeps until no single item can go. `states` may start as all zeros. */
-void search_minimize(search *state, const search_subject *subject, uint8_t *states);
 
 /* Tests the best again, if the search `rechecks` and has gone on since it last did. */
 void search_recheck(search *state);

@@ -53,10 +53,18 @@ static size_t first_interesting(void *context, const search_candidate *candidate
     return first;
 }
 
+/* Sweeps until no single item can go, as the reducer's rounds do. */
 static void solve(puzzle *task, size_t jobs)
 {
     task->search.judge = (search_judge){task, jobs, first_interesting, NULL};
-    search_minimize(&task->search, &(search_subject){NULL, ITEMS, make, NULL}, task->states);
+    search_subject subject = {NULL, ITEMS, make, NULL};
+    for (size_t first_chunk = SIZE_MAX;
+         search_sweep(&task->search, &subject, task->states, first_chunk) &&
+         task->search.end == SEARCH_GOING;
+         first_chunk = 1) {
+        for (size_t item = 0; item < ITEMS; item++)
+            task->states[item] = task->states[item] == SEARCH_TAKEN ? SEARCH_TAKEN : SEARCH_OPEN;
+    }
     search_recheck(&task->search);
     search_free(&task->search);
 }
@@ -115,7 +123,6 @@ Test(search, never_tests_a_refused_candidate_again)
 {
     puzzle task = {.needed[ITEMS - 1] = true};
     solve(&task, 1);
-    cr_assert_gt(task.search.cache_hits, 0);
     cr_assert_eq(task.calls, task.search.accepted + 1, "only the empty candidate is refused");
 }
 
