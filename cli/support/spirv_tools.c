@@ -2,6 +2,7 @@
 #include "cli/support/spirv_tools.h"
 
 #include "cli/support/message.h"
+#include "cli/support/straighten.h"
 
 #include <spirv-tools/libspirv.h>
 #include <stdlib.h>
@@ -9,7 +10,8 @@
 
 enum {
     VERSION_WORD = 1,
-    NEWEST_MINOR = 6
+    NEWEST_MINOR = 6,
+    SLOW_WORDS = 1 << 16 /* from here on, a user notices the validator */
 };
 
 /* By SPIR-V's minor version. */
@@ -98,18 +100,30 @@ static int declared_minor(const char *text)
     return -1;
 }
 
-/* No one version suits all assembly: 1.4 dropped BufferBlock and changed entry points' lists.
- * Tries each, from `first` on. If the module is valid in none, it keeps its version. */
-static void choose_version(cli_module *module, const cli_target *target, uint32_t first)
+/* Tries each version, from `first` on, and leaves the module in the one that it is valid in. */
+static bool find_version(cli_module *module, const cli_target *target, uint32_t first)
 {
     cli_target lenient = {NULL, (target ? target->relaxations : 0) | CLI_SKIP_BLOCK_LAYOUT};
-    uint32_t original = module->words[VERSION_WORD];
     for (uint32_t step = 0; step <= NEWEST_MINOR; step++) {
         module->words[VERSION_WORD] = version_word((first + step) % (NEWEST_MINOR + 1));
         if (cli_validate(module, &lenient, NULL))
-            return;
+            return true;
     }
-    module->words[VERSION_WORD] = original;
+    return false;
+}
+
+/* No one version suits all assembly: 1.4 dropped BufferBlock and changed entry points' lists. If
+ * the module is valid in none, it keeps its version. */
+static void choose_version(cli_module *module, const cli_target *target, uint32_t first)
+{
+    uint32_t original = module->words[VERSION_WORD];
+    cli_module straight =
+        module->word_count >= SLOW_WORDS ? cli_straighten(module) : (cli_module){0};
+    if (straight.words && find_version(&straight, target, first))
+        module->words[VERSION_WORD] = straight.words[VERSION_WORD];
+    else if (!find_version(module, target, first))
+        module->words[VERSION_WORD] = original;
+    free(straight.words);
 }
 
 bool cli_assemble(const char *text, const cli_target *target, cli_module *module, char **error)
@@ -174,7 +188,14 @@ bool cli_validate(const cli_module *module, const cli_target *target, char **err
     }
     spv_const_binary_t binary = {module->words, module->word_count};
     spv_diagnostic diagnostic = NULL;
+    bool is_slow = module->word_count >= SLOW_WORDS;
+    if (is_slow) {
+        cli_progress_end();
+        cli_progress("validating %zu bytes", module->word_count * sizeof *module->words);
+    }
     spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    if (is_slow)
+        cli_progress_end();
     spvValidatorOptionsDestroy(options);
     return finish(context, result, diagnostic, error);
 }

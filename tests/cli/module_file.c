@@ -1,7 +1,9 @@
 /* Loading modules as users really save them, and writing files without loss. */
 #include "cli/support/module_file.h"
 #include "cli/support/file.h"
+#include "cli/support/straighten.h"
 #include "tests/cli/example.h"
+#include "tests/generator/generator.h"
 
 #include <byteswap.h>
 #include <glob.h>
@@ -41,6 +43,49 @@ Test(module_file, a_file_that_has_outgrown_its_comment_gets_a_version_that_suits
     cr_assert_eq(read_module("stale").words[1], 0x10300);
     cr_assert_eq(read_module("right").words[1], 0x10500);
     cr_assert_eq(read_module("never").words[1], 0x10200);
+}
+
+Test(module_file, a_straightened_module_is_valid_with_one_block_in_each_function)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        generator_options options = generator_early_returns(seed, seed % 2, 8000);
+        generator_program program = generator_generate(&options);
+        cli_module straight =
+            cli_straighten(&(cli_module){test_keep(program.words), program.word_count});
+        test_keep(straight.words);
+        test_assert_valid(straight);
+        cr_assert_eq(test_count_ops(straight, SpvOpLabel), test_count_ops(straight, SpvOpFunction));
+    }
+}
+
+/* Large enough to be straightened. */
+static uint32_t version_of_large(const char *globals, const char *body)
+{
+    static const char filler[] = "OpNoLine\n";
+    const size_t count = 1 << 16;
+    char *lines = test_keep(calloc(count + 1, strlen(filler)));
+    for (char *end = lines; end < lines + count * strlen(filler);)
+        end = stpcpy(end, filler);
+    return version_of(
+        test_format("OpCapability Shader OpMemoryModel Logical GLSL450\n"
+                    "OpEntryPoint Fragment %%1 \"main\" OpExecutionMode %%1 OriginUpperLeft\n"
+                    "%%2 = OpTypeVoid %%3 = OpTypeFunction %%2 %s\n"
+                    "%%1 = OpFunction %%2 None %%3 %%4 = OpLabel %s OpBranch %%5\n"
+                    "%%5 = OpLabel %s OpFunctionEnd",
+                    globals, lines, body),
+        NULL);
+}
+
+Test(module_file, large_assembly_gets_the_version_that_its_code_needs)
+{
+    const char *types = "%bool = OpTypeBool %yes = OpConstantTrue %bool %pair = OpTypeStruct %bool "
+                        "%null = OpConstantNull %pair";
+    cr_assert_eq(version_of_large("", "OpReturn"), 0x10000);
+    cr_assert_eq(version_of_large(types, "%9 = OpSelect %pair %yes %null %null OpReturn"), 0x10400);
+    cr_assert_eq(version_of_large("", "OpTerminateInvocation"), 0x10600);
+    cr_assert_eq(version_of_large(types, "OpLoopMerge %6 %5 DependencyInfinite "
+                                         "OpBranchConditional %yes %6 %5 %6 = OpLabel OpReturn"),
+                 0x10100);
 }
 
 Test(module_file, numeric_ids_are_kept)
