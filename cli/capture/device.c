@@ -108,12 +108,19 @@ __attribute__((format(printf, 2, 3))) static void append(char text[REPLAY_TEXT_S
     va_end(arguments);
 }
 
-static bool is_chosen(const VkPhysicalDeviceProperties *properties, uint32_t number,
-                      const json_t *recorded, const char *choice)
+/* Two drivers for one device, such as RADV and AMDVLK, give it the same ids. */
+static int likeness(const VkPhysicalDeviceProperties *properties, const json_t *recorded)
 {
-    if (!choice)
-        return properties->vendorID == number_in(recorded, "vendor_id") &&
-               properties->deviceID == number_in(recorded, "device_id");
+    if (properties->vendorID != number_in(recorded, "vendor_id") ||
+        properties->deviceID != number_in(recorded, "device_id"))
+        return 0;
+    return 1 + (strcmp(properties->deviceName, capture_get_string(recorded, "name")) == 0) +
+           (properties->driverVersion == number_in(recorded, "driver_version"));
+}
+
+static bool is_named(const VkPhysicalDeviceProperties *properties, uint32_t number,
+                     const char *choice)
+{
     if (strspn(choice, "0123456789") == strlen(choice))
         return strtoull(choice, NULL, 10) == number;
     return strcasestr(properties->deviceName, choice) != NULL;
@@ -126,17 +133,20 @@ static char *choose_device(replay_device *device, const json_t *recorded, const 
     if (vkEnumeratePhysicalDevices(device->instance, &count, all) < 0 || count == 0)
         return cli_format("the Vulkan drivers offer no device");
     char names[REPLAY_TEXT_SIZE] = "";
+    int best = 0;
+    device->physical_device = all[0];
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(all[i], &properties);
-        if (is_chosen(&properties, i, recorded, choice)) {
+        int fit = choice ? is_named(&properties, i, choice) : likeness(&properties, recorded);
+        if (fit > best) {
+            best = fit;
             device->physical_device = all[i];
-            return NULL;
         }
         append(names, "%s%" PRIu32 ": %s", i ? ", " : "", i, properties.deviceName);
     }
-    device->physical_device = all[0];
-    return choice ? cli_format("there is no device '%s'; there are %s", choice, names) : NULL;
+    return choice && !best ? cli_format("there is no device '%s'; there are %s", choice, names)
+                           : NULL;
 }
 
 static void identify(replay_device *device, const json_t *recorded)
@@ -149,7 +159,8 @@ static void identify(replay_device *device, const json_t *recorded)
     append(device->identity.description, "%s", all.properties.deviceName);
     if (all.properties.apiVersion >= VK_API_VERSION_1_2) {
         vkGetPhysicalDeviceProperties2(device->physical_device, &all);
-        append(device->identity.description, ", %s %s", driver.driverName, driver.driverInfo);
+        append(device->identity.description, ", %s%s%s", driver.driverName,
+               *driver.driverInfo ? " " : "", driver.driverInfo);
     }
     uint32_t minor = VK_API_VERSION_MINOR(all.properties.apiVersion);
     if (all.properties.apiVersion < device->version) {

@@ -69,6 +69,10 @@ static bool put_stage(const extraction *work, const recorded_stage *stage, json_
 static bool put_pipeline(const extraction *work, const recorded_pipeline *pipeline)
 {
     json_t *record = capture_record(pipeline);
+    if (!record) {
+        cli_error("the record of pipeline " CAPTURE_HASH " is not JSON", pipeline->id);
+        return false;
+    }
     json_t *device = json_array_get(work->index->devices, pipeline->device);
     if (device && is_new(work, capture_get_string(device, "id")))
         put_record(work, json_incref(device));
@@ -108,8 +112,13 @@ bool replay_extract(const capture_index *index, const size_t *pipelines, size_t 
                        cli_allocated(json_object())};
     bool *needed = with_libraries(index, pipelines, count);
     bool written = cli_make_folder(folder);
-    for (size_t i = 0; written && i < index->pipeline_count; i++)
-        written = !needed[i] || put_pipeline(&work, &index->pipelines[i]);
+    for (size_t i = 0; written && i < index->pipeline_count; i++) {
+        if (needed[i]) {
+            cli_progress("extracting pipeline %zu of %zu", i + 1, index->pipeline_count);
+            written = put_pipeline(&work, &index->pipelines[i]);
+        }
+    }
+    cli_progress_end();
     fclose(work.records);
     written = written && write_in_folder(&work, CAPTURE_INDEX, cli_allocated(text), size);
     json_decref(work.written);

@@ -11,6 +11,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
@@ -19,20 +20,35 @@
 #include <xxhash.h>
 
 /* A link could lead out of the folder, and a pipe or a device could never end. */
-static char *read_own_file(const char *folder, const char *name, size_t *size, char **error)
+static int open_own_file(const char *path, char **error)
 {
-    char *path = cli_format("%s/%s", folder, name);
     int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct stat status;
-    char *bytes = NULL;
     if (file < 0 && errno != ELOOP)
         *error = cli_format("cannot read %s: %s", path, strerror(errno));
     else if (file < 0 || fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
         *error = cli_format("%s is a link or a special file, which a capture may not hold", path);
-    else if (!(bytes = cli_read_descriptor(file, path, size)))
-        *error = cli_format("cannot read %s", path);
+    else if (status.st_size >= CLI_MAX_FILE_SIZE)
+        *error = cli_format("cannot read %s: it is past the limit of %d MiB", path,
+                            CLI_MAX_FILE_SIZE >> 20);
+    else
+        return file;
     if (file >= 0)
         close(file);
+    return -1;
+}
+
+static char *read_own_file(const char *folder, const char *name, size_t *size, char **error)
+{
+    char *path = cli_format("%s/%s", folder, name);
+    int file = open_own_file(path, error);
+    char *bytes = NULL;
+    if (file >= 0) {
+        bytes = cli_read_descriptor(file, path, size);
+        if (!bytes)
+            *error = cli_format("cannot read %s", path);
+        close(file);
+    }
     free(path);
     return bytes;
 }
@@ -51,31 +67,40 @@ capture_index *capture_open(const char *path)
 {
     char *folder = folder_of(path);
     char *error = NULL;
-    size_t size = 0;
-    char *text = read_own_file(folder, CAPTURE_INDEX, &size, &error);
-    capture_index *index = text ? capture_parse(text, size, &error) : NULL;
-    if (!text)
+    char *index_path = cli_format("%s/" CAPTURE_INDEX, folder);
+    int file = open_own_file(index_path, &error);
+    capture_index *index = file >= 0 ? capture_read(file, &error) : NULL;
+    if (file < 0)
         cli_error("%s is not a capture: %s", folder, error);
     else if (!index)
-        cli_error("%s/" CAPTURE_INDEX ", %s", folder, error);
+        cli_error("%s, %s", index_path, error);
     else if (index->cut_count)
-        cli_note("%s/" CAPTURE_INDEX
-                 ": left out %zu record%s that a crash or a full disk cut short",
-                 folder, index->cut_count, index->cut_count == 1 ? "" : "s");
-    if (index) {
+        cli_note("%s: left out %zu record%s that a crash or a full disk cut short", index_path,
+                 index->cut_count, index->cut_count == 1 ? "" : "s");
+    if (index)
         index->folder = folder;
-        index->text = text;
-    } else {
+    else
         free(folder);
-        free(text);
-    }
+    free(index_path);
     free(error);
     return index;
 }
 
+capture_index *capture_parse(const char *text, size_t size, char **error)
+{
+    int file = memfd_create(CAPTURE_INDEX, MFD_CLOEXEC);
+    if (pwrite(file, text, size, 0) != (ssize_t)size)
+        exit(cli_error("cannot hold an index in memory: %s", strerror(errno)));
+    return capture_read(file, error);
+}
+
 json_t *capture_record(const recorded_pipeline *pipeline)
 {
-    return cli_allocated(json_loadb(pipeline->text, pipeline->text_size, 0, NULL));
+    char *text = cli_allocated(malloc(pipeline->record_size));
+    ssize_t size = pread(pipeline->file, text, pipeline->record_size, pipeline->offset);
+    json_t *record = size > 0 ? json_loadb(text, (size_t)size, 0, NULL) : NULL;
+    free(text);
+    return record;
 }
 
 /* A variant goes by its file's name, and by its own hash. */
@@ -109,6 +134,11 @@ bool capture_find_code(const capture_index *index, const char *text, size_t *cod
     const char *name = slash ? slash + 1 : text;
     if (strncasecmp(name, "0x", 2) == 0)
         name += 2;
+    const json_t *place = strstr(name, ".spv") ? json_object_get(index->places, name) : NULL;
+    if (place) {
+        *code = (size_t)json_integer_value(place);
+        return true;
+    }
     size_t count = count_matches(index, name, false, code);
     if (count == 0)
         count = count_matches(index, name, true, code);

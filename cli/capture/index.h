@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <sys/types.h>
 
 #define CAPTURE_NONE SIZE_MAX
 #define CAPTURE_HASH "%016" PRIx64
@@ -31,8 +32,9 @@ typedef struct recorded_stage {
 /* A pipeline, a shader object, or shader objects that are linked. */
 typedef struct recorded_pipeline {
     uint64_t id;
-    const char *text; /* its record, which is too large to keep parsed */
-    size_t text_size;
+    int file; /* where its record is, since a capture's records are too large to keep */
+    off_t offset;
+    size_t record_size;
     char kind[16];
     char *name;    /* may be NULL */
     size_t device; /* may be CAPTURE_NONE */
@@ -46,8 +48,8 @@ typedef struct recorded_pipeline {
 } recorded_pipeline;
 
 typedef struct capture_index {
-    char *folder; /* both NULL for an index that was read from memory */
-    char *text;
+    char *folder; /* NULL for an index that was read from memory */
+    FILE *file;
     json_t *devices; /* an array of `device` records */
     recorded_code *codes;
     size_t code_count;
@@ -60,11 +62,13 @@ typedef struct capture_index {
 /* `path` is the folder, or any file in it. NULL, after saying why, on failure. */
 capture_index *capture_open(const char *path);
 
-/* The text must outlive the index, and needs no zero after it. */
+/* Both read an index alone. The first takes over the descriptor, of a regular file. */
+capture_index *capture_read(int file, char **error);
 capture_index *capture_parse(const char *text, size_t size, char **error);
 void capture_close(capture_index *index);
 
-/* The pipeline's whole record, for the caller to release. */
+/* The pipeline's whole record, for the caller to release. NULL if its `info` is not JSON, which
+ * shows only now, or if the index has been written over. */
 json_t *capture_record(const recorded_pipeline *pipeline);
 
 /* The pipeline that a JSON value names, or CAPTURE_NONE. */

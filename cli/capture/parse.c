@@ -3,6 +3,8 @@
  * A record that a crash or a full disk cut short is left out, wherever it stands; any other fault
  * is an error. Records and members that this release does not know are passed over. A record may
  * name one that was lost.
+ *
+ * Create infos are most of an index, and only a build needs them. They stay in the file, unparsed.
  */
 #include "cli/capture/index.h"
 
@@ -10,6 +12,7 @@
 #include "cli/support/message.h"
 #include "layer/stages.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +20,14 @@ enum {
     HASH_DIGITS = 16,
     LONGEST_CHARACTER = 4
 };
+
+/* What may be one record, and where it stands in the file. */
+typedef struct piece {
+    const char *text;
+    size_t size;
+    off_t offset;
+    size_t line;
+} piece;
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -171,8 +182,7 @@ static void read_libraries(const capture_index *index, const json_t *library_inf
     }
 }
 
-static const char *read_pipeline(capture_index *index, const json_t *record, const char *text,
-                                 size_t size)
+static const char *read_pipeline(capture_index *index, const json_t *record, piece source)
 {
     uint64_t id = hash_of(json_object_get(record, "id"));
     uint64_t device = hash_of(json_object_get(record, "device"));
@@ -184,8 +194,9 @@ static const char *read_pipeline(capture_index *index, const json_t *record, con
     recorded_pipeline *pipeline = &index->pipelines[index->pipeline_count++];
     *pipeline = (recorded_pipeline){
         .id = id,
-        .text = text,
-        .text_size = size,
+        .file = fileno(index->file),
+        .offset = source.offset,
+        .record_size = source.size,
         .device = find_id(index, device, "device"),
         .stages = cli_allocated(calloc(json_array_size(stages) + 1, sizeof *pipeline->stages)),
         .stage_count = json_array_size(stages),
@@ -237,7 +248,7 @@ static void read_name(capture_index *index, const json_t *record)
         set_name(&index->codes[code].name, record);
 }
 
-static const char *read_record(capture_index *index, json_t *record, const char *text, size_t size)
+static const char *read_record(capture_index *index, json_t *record, piece source)
 {
     json_int_t version = json_integer_value(json_object_get(record, "version"));
     const char *type = capture_get_string(record, "type");
@@ -250,7 +261,7 @@ static const char *read_record(capture_index *index, json_t *record, const char 
     if (strcmp(type, "shader") == 0 || strcmp(type, "rewrite") == 0)
         return read_code(index, record, strcmp(type, "rewrite") == 0);
     if (strcmp(type, "pipeline") == 0)
-        return read_pipeline(index, record, text, size);
+        return read_pipeline(index, record, source);
     if (strcmp(type, "end") == 0)
         return read_end(index, record);
     if (strcmp(type, "name") == 0)
@@ -267,63 +278,113 @@ static bool is_cut(const char *text, size_t size, const json_error_t *error)
            (size_t)error->position + LONGEST_CHARACTER >= size;
 }
 
+/* Where the object that opens at `text` is closed, or `end`. */
+static const char *closing_brace(const char *text, const char *end)
+{
+    size_t depth = 0;
+    for (bool in_string = false; text < end; text++) {
+        if (*text == '"')
+            in_string = !in_string;
+        else if (*text == '\\' && text + 1 < end)
+            text++;
+        else if (*text == '{' && !in_string)
+            depth++;
+        else if (*text == '}' && !in_string && --depth == 0)
+            break;
+    }
+    return text;
+}
+
+/* The record with each `info` empty. NULL if it has to be read whole: for the libraries that it
+ * names there, or to tell what is wrong with it. */
+static json_t *load_without_infos(piece source)
+{
+    static const char key[] = ",\"info\":{";
+    static const char libraries[] = "\"pLibraries\"";
+    if (memmem(source.text, source.size, libraries, strlen(libraries)))
+        return NULL;
+    char *copy = cli_allocated(malloc(source.size));
+    char *next = copy;
+    const char *end = source.text + source.size;
+    for (const char *text = source.text; text < end;) {
+        const char *info = memmem(text, (size_t)(end - text), key, strlen(key));
+        const char *kept_end = info ? info + strlen(key) : end;
+        next = mempcpy(next, text, (size_t)(kept_end - text));
+        text = info ? closing_brace(kept_end - 1, end) : end;
+    }
+    json_t *record = json_loadb(copy, (size_t)(next - copy), 0, NULL);
+    free(copy);
+    return record;
+}
+
 /* Returns NULL, or a message to free. */
-static char *read_piece(capture_index *index, const char *text, size_t size, size_t line)
+static char *read_piece(capture_index *index, piece source)
 {
     json_error_t error;
-    json_t *record = json_loadb(text, size, 0, &error);
-    if (!record && is_cut(text, size, &error)) {
+    json_t *record = load_without_infos(source);
+    if (!record)
+        record = json_loadb(source.text, source.size, 0, &error);
+    if (!record && is_cut(source.text, source.size, &error)) {
         index->cut_count++;
         return NULL;
     }
     if (!record)
-        return capture_printable(cli_format("line %zu: it is not JSON: %s", line, error.text));
-    const char *fault = read_record(index, record, text, size);
+        return capture_printable(
+            cli_format("line %zu: it is not JSON: %s", source.line, error.text));
+    const char *fault = read_record(index, record, source);
     json_decref(record);
-    return fault ? cli_format("line %zu: %s", line, fault) : NULL;
+    return fault ? cli_format("line %zu: %s", source.line, fault) : NULL;
 }
 
 /* Another process may have appended its record to a cut one. */
-static char *read_line(capture_index *index, const char *text, const char *end, size_t line)
+static char *read_line(capture_index *index, piece line)
 {
-    while (text < end && strchr(" \t\r", *text))
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *text = line.text;
+    const char *end = text + line.size;
+    if (line.offset == 0 && strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    while (text < end && strchr(" \t\r\n", *text))
         text++;
-    while (text < end && strchr(" \t\r", end[-1]))
+    while (text < end && strchr(" \t\r\n", end[-1]))
         end--;
     char *error = NULL;
     while (text < end && !error) {
         const char *next = memmem(text + 1, (size_t)(end - text - 1), CAPTURE_RECORD_START,
                                   strlen(CAPTURE_RECORD_START));
         next = next ? next : end;
-        error = read_piece(index, text, (size_t)(next - text), line);
+        off_t offset = line.offset + (text - line.text);
+        error = read_piece(index, (piece){text, (size_t)(next - text), offset, line.line});
         text = next;
     }
     return error;
 }
 
-capture_index *capture_parse(const char *text, size_t size, char **error)
+capture_index *capture_read(int file, char **error)
 {
     capture_index *index = cli_allocated(calloc(1, sizeof *index));
+    index->file = cli_allocated(fdopen(file, "r"));
     index->devices = cli_allocated(json_array());
     index->places = cli_allocated(json_object());
 
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *end = text + size;
-    const char *start = text;
-    if (size >= strlen(byte_order_mark) &&
-        memcmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        start += strlen(byte_order_mark);
-    for (size_t line = 1; start < end; line++) {
-        const char *newline = memchr(start, '\n', (size_t)(end - start));
-        newline = newline ? newline : end;
-        *error = read_line(index, start, newline, line);
-        if (*error) {
-            capture_close(index);
-            return NULL;
-        }
-        start = newline + (newline < end);
+    char *text = NULL;
+    size_t capacity = 0;
+    off_t offset = 0;
+    size_t line = 0;
+    *error = NULL;
+    for (ssize_t size; !*error && (size = getline(&text, &capacity, index->file)) > 0;
+         offset += size) {
+        cli_progress("reading the capture: %zu pipelines", index->pipeline_count);
+        *error = read_line(index, (piece){text, (size_t)size, offset, ++line});
     }
-    return index;
+    if (!*error && !feof(index->file))
+        *error = cli_format("line %zu: cannot read it: %s", line + 1, strerror(errno));
+    cli_progress_end();
+    free(text);
+    if (!*error)
+        return index;
+    capture_close(index);
+    return NULL;
 }
 
 void capture_close(capture_index *index)
@@ -343,7 +404,7 @@ void capture_close(capture_index *index)
     json_decref(index->places);
     free(index->codes);
     free(index->pipelines);
-    free(index->text);
+    fclose(index->file);
     free(index->folder);
     free(index);
 }

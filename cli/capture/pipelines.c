@@ -277,7 +277,9 @@ uint64_t replay_make_pipeline(replay_build *build, size_t pipeline)
     size_t user = build->pipeline;
     build->pipeline = pipeline;
     uint64_t handle = 0;
-    if (kind < kind_count)
+    if (!record)
+        capture_decoder_fail(&build->decoder, cli_format("its record is not JSON"));
+    else if (kind < kind_count)
         handle = make_pipeline(build, record, kinds[kind].type);
     else if (strcmp(recorded->kind, "shader-objects") == 0)
         handle = make_shader_objects(build, record);

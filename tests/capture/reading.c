@@ -120,6 +120,17 @@ Test(reader, a_cut_anywhere_loses_one_record_at_most)
     }
 }
 
+Test(reader, passes_over_an_info_whatever_its_strings_hold)
+{
+    const char *text = quoted(
+        "\xef\xbb\xbf {'version':1,'type':'pipeline','info':{'a':'}}\\\\','b':{'c':'\\'{'}},"
+        "'id':'00000000000000d1','device':'00000000000000d0','kind':',\\'info\\':{','stages':[]}");
+    capture_index *index = parse(text, strlen(text));
+    cr_assert_str_eq(index->pipelines[0].kind, ",\"info\":{");
+    assert_json(keep_json(capture_record(index->pipelines)), "info/b/c", "'\\'{'");
+    capture_close(index);
+}
+
 Test(reader, names_the_line_and_the_fault)
 {
     static const char *const faults[][3] = {

@@ -188,6 +188,20 @@ Test(replay, refuses_files_that_are_not_the_captures_own)
     test_assert_contains(replay.errors, "3 of 4 built, 1 damaged");
 }
 
+Test(replay, prefers_the_recorded_driver_to_another_for_the_same_device)
+{
+    const char *other = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
+    const char *recorded = test_variable("VK_DRIVER_FILES");
+    if (!test_exists(other) || strcmp(other, recorded) == 0)
+        cr_skip_test("there is only one lavapipe");
+    capture_scene("compute");
+    const char *expected = test_tool("replay", "capture").errors;
+    for (const char *const *both = LIST(test_format("VK_DRIVER_FILES=%s:%s", other, recorded),
+                                        test_format("VK_DRIVER_FILES=%s:%s", recorded, other));
+         *both; both++)
+        cr_assert_str_eq(test_run_tool(LIST("replay", "capture"), LIST(*both)).errors, expected);
+}
+
 Test(replay, a_damaged_record_never_reaches_the_driver)
 {
     static const char *const faults[][3] = {
@@ -197,6 +211,7 @@ Test(replay, a_damaged_record_never_reaches_the_driver)
         {"'layout':{'sType':30", "'layout':{'sType':31", "layout has a value of the wrong type"},
         {"'size':4,'value':42", "'size':40,'value':42", "a constant needs"},
         {"'kind':'compute'", "'kind':'graphics'", "sType 29 stands where 28 should"},
+        {"'bindingCount':2", "'bindingCount':two", "its record is not JSON"},
         {"'type':'device'", "'type':'lost'", "the record of its device is missing"},
     };
     capture_scene("compute");
@@ -209,6 +224,29 @@ Test(replay, a_damaged_record_never_reaches_the_driver)
         cr_assert_eq(strncmp(replay.output, "damaged", strlen("damaged")), 0, "%s", replay.output);
         test_assert_contains(replay.output, faults[i][2]);
     }
+}
+
+/* A compute pipeline's create info, with structs that are chained inside each other. */
+static void nest_structs(const char *whole, int depth)
+{
+    const char *chain = "";
+    for (int level = 1; level < depth; level++)
+        chain = test_format("'pNext':[{%s'sType':1000068000,'struct':'any'}],", chain);
+    test_write_text("capture/index.jsonl", whole);
+    edit_index(quoted("'sType':29,"), quoted(test_format("'sType':29,%s", chain)));
+}
+
+Test(replay, structs_may_nest_64_deep)
+{
+    capture_scene("compute");
+    const char *whole = test_read_file(test_path("capture/index.jsonl"), NULL);
+    nest_structs(whole, 64);
+    cli_process replay = test_tool("replay", "capture");
+    cr_assert_eq(replay.status, 0, "%s", replay.output);
+    nest_structs(whole, 65);
+    replay = test_tool("replay", "capture");
+    test_assert_contains(replay.output, "structs are nested over 64 deep");
+    test_assert_contains(replay.errors, ", 1 damaged");
 }
 
 Test(replay, wrong_usage)
