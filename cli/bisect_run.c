@@ -141,6 +141,8 @@ static run_result run_once(bisection *search, const char *what, bool finds_suspe
         .timeout = search->timeout,
         .output = search->shows_output ? CLI_OUTPUT_TO_STDERR : CLI_OUTPUT_DISCARD,
     };
+    if (!search->shows_output)
+        cli_progress("run %u, %s", search->run_count + 1, what);
     search->stopped = !options.environment || !cli_process_run(&process, &options) ||
                       process.outcome == CLI_CANCELLED;
     run_result result = {.ending = {process.outcome, process.status}};

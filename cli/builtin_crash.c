@@ -13,11 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LEAST_TIMEOUT = 10, /* seconds */
-    TIMEOUT_FACTOR = 10
-};
-
 typedef struct crash_test {
     cli_subject subject;
     double timeout;      /* the user's, or 0 */
@@ -44,7 +39,7 @@ static double timeout_of(const crash_test *test)
 {
     const recorded_pipeline *pipeline = &test->subject.index->pipelines[test->subject.pipeline];
     double recorded = fmin((double)pipeline->nanoseconds / 1e9, REPLAY_DEFAULT_TIMEOUT);
-    return test->timeout > 0 ? test->timeout : fmax(LEAST_TIMEOUT, TIMEOUT_FACTOR * recorded);
+    return test->timeout > 0 ? test->timeout : cli_timeout_after(recorded, 1);
 }
 
 static bool start(cli_tester *tester, const char *path, cli_process_options options,

@@ -74,7 +74,7 @@ static int dispatch(void *argument)
     replay_close_device(&device);
     free(module.words);
     if (error) {
-        cli_error("%s", capture_printable(error));
+        cli_error("on %s: %s", run->name, capture_printable(error));
         free(error);
         return CLI_FAILED;
     }
@@ -168,6 +168,13 @@ static char *describe_difference(const cli_builtin_options *options, side sides[
                                   options->has_tolerance ? options->tolerance : default_tolerance);
 }
 
+static void print_devices(FILE *stream, const side sides[2])
+{
+    if (sides[0].buffers)
+        fprintf(stream, "on %s\nagainst %s\n", sides[0].identity->description,
+                sides[1].identity->description);
+}
+
 static int compare(const cli_builtin_options *options, side sides[2])
 {
     if (!run_side(&sides[0]) || !run_side(&sides[1]))
@@ -178,12 +185,11 @@ static int compare(const cli_builtin_options *options, side sides[2])
         cli_note("both sides give the same result%s",
                  sides[0].buffers ? "; --data-seed N gives them other data, and --app the program's"
                                   : "");
+        print_devices(stderr, sides);
         status = SAME;
     } else if (repeats(&sides[0]) && repeats(&sides[1])) {
-        printf("%s", difference);
-        if (sides[0].buffers)
-            printf("\non %s\nagainst %s", sides[0].identity->description,
-                   sides[1].identity->description);
+        puts(difference);
+        print_devices(stdout, sides);
         status = DIFFERS;
     }
     free(difference);
@@ -195,9 +201,7 @@ static int compare_candidate(const cli_tester *tester, const cli_module *candida
 {
     const differs_test *test = tester->state;
     const cli_builtin_options *options = &tester->options.builtin;
-    replay_identity *identities = mmap(NULL, 2 * sizeof *identities, PROT_READ | PROT_WRITE,
-                                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    identities = cli_allocated(identities == MAP_FAILED ? NULL : identities);
+    replay_identity *identities = cli_shared_memory(2 * sizeof *identities);
     side sides[2] = {{tester, "the tested side", options->driver, options->device,
                       .code = candidate, .buffers = buffers, .identity = identities}};
     sides[1] = sides[0];

@@ -14,6 +14,7 @@
 #include <xxhash.h>
 
 #define REPORT "report.txt"
+#define REPORT_START "Shader:    "
 #define AFTER_PASSES "after-passes"
 
 static bool holds(const char *folder, const char *name)
@@ -24,36 +25,60 @@ static bool holds(const char *folder, const char *name)
     return exists;
 }
 
-static void remove_from(const char *folder, const char *name)
+static void remove_from(const char *folder, const char *stem, const char *suffix)
 {
-    char *path = cli_format("%s/%s", folder, name);
+    char *path = cli_format("%s/%s%s", folder, stem, suffix);
     unlink(path);
     free(path);
+}
+
+static void remove_both_forms(const char *folder, const char *stem)
+{
+    remove_from(folder, stem, ".spv");
+    remove_from(folder, stem, ".spvasm");
+}
+
+/* A shader that no pipeline uses has no index, so only the report names it. */
+static void remove_reported_shader(const char *folder)
+{
+    char *path = cli_format("%s/" REPORT, folder);
+    char *report = cli_read_file(path, NULL);
+    char stem[CAPTURE_FILE_NAME_SIZE];
+    if (report && sscanf(report, REPORT_START "%16[0-9a-f]", stem) == 1)
+        remove_both_forms(folder, stem);
+    free(report);
+    free(path);
+}
+
+static void remove_capture(const char *folder)
+{
+    capture_index *earlier = capture_open(folder);
+    for (size_t i = 0; earlier && i < earlier->code_count; i++) {
+        char *stem = cli_format(CAPTURE_HASH, earlier->codes[i].original);
+        remove_both_forms(folder, stem);
+        free(stem);
+    }
+    capture_close(earlier);
+    remove_from(folder, CAPTURE_INDEX, "");
 }
 
 /* Removes the files that an earlier run wrote there, and no others. */
 static bool clear_folder(const char *folder, const cli_subject *subject)
 {
-    if (!holds(folder, CAPTURE_INDEX))
-        return true;
     bool is_input = cli_is_same_file(folder, subject->index->folder);
-    if (is_input || !holds(folder, REPORT)) {
+    bool has_index = holds(folder, CAPTURE_INDEX);
+    bool has_report = holds(folder, REPORT);
+    if (is_input || (has_index && !has_report)) {
         cli_error("no reproducer is written, since %s holds %s", folder,
                   is_input ? "the input" : "another capture");
         return false;
     }
-    capture_index *earlier = capture_open(folder);
-    for (size_t i = 0; earlier && i < earlier->code_count; i++) {
-        char name[CAPTURE_FILE_NAME_SIZE];
-        capture_file_name(name, earlier->codes[i].original, 0, "spv");
-        remove_from(folder, name);
-        capture_file_name(name, earlier->codes[i].original, 0, "spvasm");
-        remove_from(folder, name);
+    if (has_index)
+        remove_capture(folder);
+    if (has_report) {
+        remove_reported_shader(folder);
+        remove_both_forms(folder, AFTER_PASSES);
     }
-    remove_from(folder, AFTER_PASSES ".spv");
-    remove_from(folder, AFTER_PASSES ".spvasm");
-    if (earlier)
-        capture_close(earlier);
     return true;
 }
 
@@ -131,8 +156,8 @@ static bool write_report(const cli_tester *tester, const char *folder, const cha
     char *bytes = NULL;
     size_t length = 0;
     FILE *text = cli_allocated(open_memstream(&bytes, &length));
-    fprintf(text, "Shader:    %s.spv, %zu bytes, reduced from " CAPTURE_HASH ", %zu bytes\n", stem,
-            size, cli_subject_hash(subject), subject->input.word_count * sizeof(uint32_t));
+    fprintf(text, REPORT_START "%s.spv, %zu bytes, reduced from " CAPTURE_HASH ", %zu bytes\n",
+            stem, size, cli_subject_hash(subject), subject->input.word_count * sizeof(uint32_t));
     print_test(text, tester);
     print_evidence(text, subject->evidence);
     if (is_changed_by_passes)

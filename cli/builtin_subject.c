@@ -246,6 +246,7 @@ bool cli_subject_probe(cli_tester *tester, const char *path, cli_process *proces
         .timeout = tester->options.timeout > 0 ? tester->options.timeout : PROBE_TIMEOUT,
         .output = CLI_OUTPUT_CAPTURE,
     };
+    cli_tester_show_progress(tester);
     if (!tester->options.kind->start(tester, path, options, process))
         return false;
     tester->calls++;

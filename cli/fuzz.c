@@ -72,6 +72,8 @@ static bool take_option(fuzz_request *request, int option)
     case 'l':
         request->log = optarg;
         return true;
+    case 'V':
+        return request->skips_validation = true;
     case 'c':
         if (!cli_parse_number("--count", optarg, 1, FUZZ_MAX_RECORDS, &number))
             return false;
@@ -133,6 +135,7 @@ static int parse_arguments(int argc, char **argv, fuzz_request *request, fuzz_jo
         {"count", required_argument, NULL, 'c'},
         {"only", required_argument, NULL, 'O'},
         {"skip", required_argument, NULL, 'X'},
+        {"skip-validation", no_argument, NULL, 'V'},
         CLI_TEST_OPTIONS,
         CLI_TARGET_OPTIONS,
         {0},
@@ -262,7 +265,8 @@ static int run(int argc, char **argv)
         return cli_fuzz_campaign(&request);
     fuzz_input input = {.path = request.input, .target = request.target};
     fuzz_variant variant = {0};
-    status = cli_fuzz_open_input(&input) ? run_job(&request, job, &input, &variant) : CLI_FAILED;
+    status = cli_fuzz_open_input(&request, &input) ? run_job(&request, job, &input, &variant)
+                                                   : CLI_FAILED;
     fuzz_variant_free(&variant);
     free(input.module.words);
     return status;
@@ -303,7 +307,8 @@ const cli_command cli_command_fuzz = {
             "  --count N             How many transformations. By default 40, and one more\n"
             "                        for every 256 bytes of the shader, up to 1000.\n"
             "  --only LIST           Use only these transformations.\n"
-            "  --skip LIST           Use all but these.\n" CLI_TEST_HELP CLI_TARGET_HELP,
+            "  --skip LIST           Use all but these.\n"
+            "  --skip-validation     Do not validate the variants.\n" CLI_TEST_HELP CLI_TARGET_HELP,
     .print_more_help = print_kinds,
     .run = run,
 };

@@ -12,6 +12,7 @@ typedef struct fuzz_request {
     fuzz_options options;
     uint64_t last_seed; /* of a campaign, whose first is that of the options */
     cli_target target;
+    bool skips_validation;
     cli_test_options test;
 } fuzz_request;
 
@@ -20,17 +21,18 @@ typedef struct fuzz_input {
     const char *path;
     cli_module module;
     cli_target target;
-    bool is_valid; /* by the validator; if so, its variants must be too */
+    bool validates;   /* its variants; false once it is found to be invalid itself */
+    const char *task; /* for the progress line; may be NULL */
 } fuzz_input;
 
-/* Loads the file, unless `module` has words, and validates it. The caller frees the words. */
-bool cli_fuzz_open_input(fuzz_input *input);
+/* Loads the file, unless `module` has words. The caller frees the words. */
+bool cli_fuzz_open_input(const fuzz_request *request, fuzz_input *input);
 
 /* The variant as a module, which is the input if no record applied. */
 cli_module cli_fuzz_module(const fuzz_input *input, const fuzz_variant *variant);
 
 /* Whether the fuzzer did not fail, and left a valid input valid. */
-bool cli_fuzz_check(const fuzz_input *input, const fuzz_variant *variant);
+bool cli_fuzz_check(fuzz_input *input, const fuzz_variant *variant);
 
 /* `log_path` may be NULL. */
 bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const char *path,

@@ -9,7 +9,6 @@
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
@@ -17,16 +16,24 @@
 enum {
     MAX_GROUP_NAME = 200, /* within what file systems allow */
     DEFAULT_TIMEOUT = 60,
-    LEAST_TIMEOUT = 10,
-    TIMEOUT_FACTOR = 10
+    TASK_SIZE = 100
 };
 
 typedef struct campaign {
     const fuzz_request *request;
     json_t *groups; /* from a group's name to its count of findings */
     uint64_t shaders, variants, findings, skipped, timeouts;
+    size_t shader_count;  /* of all that are to be tried */
+    char task[TASK_SIZE]; /* for the progress line */
     bool failed;
 } campaign;
+
+static void describe_task(campaign *run, uint64_t seed)
+{
+    snprintf(run->task, sizeof run->task,
+             "shader %" PRIu64 " of %zu, seed %" PRIu64 ", %" PRIu64 " findings: ", run->shaders,
+             run->shader_count, seed, run->findings);
+}
 
 static bool has_kind(const fuzz_log *log, size_t kind)
 {
@@ -76,29 +83,41 @@ static bool save_finding(campaign *run, const char *group, const fuzz_input *inp
     return saved;
 }
 
+/* Shrinks a variant that was interesting twice, and saves it. Returns whether to go on. */
+static bool shrink_and_save(campaign *run, cli_tester *tester, const fuzz_input *input,
+                            uint64_t seed, fuzz_variant *variant)
+{
+    search state = cli_fuzz_shrink(input, tester, variant);
+    char *group = name_group(tester->options.kind, &variant->log);
+    bool saved = state.end == SEARCH_FLAKY ? save_finding(run, "flaky", input, seed, NULL, variant)
+                                           : save_finding(run, group, input, seed, tester, variant);
+    free(group);
+    search_free(&state);
+    return saved && state.end != SEARCH_STOPPED && state.end != SEARCH_NO_MEMORY;
+}
+
 /* With a tester of its own, since a test holds on to the first failure that it sees. */
 static bool pursue(campaign *run, const cli_test_options *test, const fuzz_input *input,
                    uint64_t seed, fuzz_variant *variant)
 {
+    describe_task(run, seed);
     cli_tester tester = cli_fuzz_tester(*test, input);
-    if (!cli_tester_open(&tester))
-        return false;
-    cli_module module = cli_fuzz_module(input, variant);
-    char *name = cli_format("on a second run, seed %" PRIu64 " of %s", seed, input->path);
-    cli_verdict verdict = cli_tester_try(&tester, &module, name);
-    bool goes_on = verdict != CLI_NO_VERDICT;
-    char *group = NULL;
-    if (verdict == CLI_INTERESTING) {
-        search state = cli_fuzz_shrink(input, &tester, variant);
-        goes_on = state.end != SEARCH_STOPPED && state.end != SEARCH_NO_MEMORY;
-        group = state.end == SEARCH_FLAKY ? NULL : name_group(test->kind, &variant->log);
-        search_free(&state);
+    cli_verdict verdict = CLI_NO_VERDICT;
+    bool goes_on = false;
+    if (cli_tester_open(&tester)) {
+        cli_module module = cli_fuzz_module(input, variant);
+        char *name = cli_format("on a second run, seed %" PRIu64 " of %s", seed, input->path);
+        verdict = cli_tester_try(&tester, &module, name);
+        if (verdict == CLI_INTERESTING)
+            goes_on = shrink_and_save(run, &tester, input, seed, variant);
+        else if (verdict == CLI_NOT_INTERESTING)
+            goes_on = save_finding(run, "flaky", input, seed, NULL, variant);
+        free(name);
+        cli_tester_close(&tester);
     }
-    goes_on &=
-        save_finding(run, group ? group : "flaky", input, seed, group ? &tester : NULL, variant);
-    free(group);
-    free(name);
-    cli_tester_close(&tester);
+    if (verdict == CLI_NO_VERDICT)
+        cli_note("seed %" PRIu64 " of %s was interesting once, but is not confirmed; try it again",
+                 seed, input->path);
     return goes_on;
 }
 
@@ -108,9 +127,9 @@ static search_candidate candidate_of(cli_module module)
 }
 
 /* Tests as many seeds at once as there are jobs. Returns how many it has dealt with; 0 to stop. */
-static size_t try_seeds(campaign *run, cli_tester *tester, const fuzz_input *input,
-                        uint64_t first_seed)
+static size_t try_seeds(campaign *run, cli_tester *tester, fuzz_input *input, uint64_t first_seed)
 {
+    describe_task(run, first_seed);
     fuzz_variant variants[CLI_MAX_PROCESSES];
     search_candidate candidates[CLI_MAX_PROCESSES];
     fuzz_options options = run->request->options;
@@ -156,7 +175,7 @@ static bool original_is_sound(campaign *run, cli_tester *tester, const fuzz_inpu
     return found == 1;
 }
 
-static void try_test(campaign *run, const cli_test_kind *kind, const fuzz_input *input)
+static void try_test(campaign *run, const cli_test_kind *kind, fuzz_input *input)
 {
     cli_test_options test = run->request->test;
     test.kind = kind;
@@ -167,7 +186,7 @@ static void try_test(campaign *run, const cli_test_kind *kind, const fuzz_input 
         cli_tester tester = cli_fuzz_tester(test, input);
         if (!cli_tester_open(&tester)) {
             run->failed |= cli_interrupted();
-            run->skipped++;
+            run->skipped += !cli_interrupted();
             return;
         }
         bool is_first = seed == run->request->options.seed;
@@ -175,8 +194,7 @@ static void try_test(campaign *run, const cli_test_kind *kind, const fuzz_input 
         /* A miscompiled variant may loop for ever. Only for --crash is that worth waiting for. */
         if (is_first && kind != &cli_test_crash && run->request->test.timeout <= 0)
             test.timeout = tester.options.timeout =
-                fmax(LEAST_TIMEOUT,
-                     tester.testing_seconds * TIMEOUT_FACTOR * (double)tester.options.jobs);
+                cli_timeout_after(tester.testing_seconds, tester.options.jobs);
         for (uint64_t findings = run->findings; goes_on && findings == run->findings;) {
             size_t done = try_seeds(run, &tester, input, seed);
             goes_on = done && done <= run->request->last_seed - seed;
@@ -191,7 +209,9 @@ static void try_input(campaign *run, fuzz_input input, bool may_be_compute)
 {
     const cli_test_kind *given = run->request->test.kind;
     run->shaders++;
-    run->failed |= !cli_fuzz_open_input(&input);
+    describe_task(run, run->request->options.seed);
+    input.task = run->task;
+    run->failed |= !cli_fuzz_open_input(run->request, &input);
     if (given != &cli_test_differs)
         try_test(run, given ? given : &cli_test_crash, &input);
     if ((!given || given == &cli_test_differs) && may_be_compute)
@@ -218,17 +238,30 @@ static void try_code(campaign *run, const capture_index *index, size_t code,
     free(path);
 }
 
+/* By shader: the first pipeline that has it, or a variant of it, as a stage; or NULL. */
+static const recorded_pipeline **find_first_users(const capture_index *index)
+{
+    const recorded_pipeline **users = cli_allocated(calloc(index->code_count + 1, sizeof(void *)));
+    for (size_t i = index->pipeline_count; i-- > 0;) {
+        const recorded_pipeline *pipeline = &index->pipelines[i];
+        for (size_t j = 0; j < pipeline->stage_count; j++) {
+            if (pipeline->stages[j].code != CAPTURE_NONE)
+                users[index->codes[pipeline->stages[j].code].parent] = pipeline;
+        }
+    }
+    return users;
+}
+
 static void try_capture(campaign *run, const capture_index *index)
 {
+    const recorded_pipeline **users = find_first_users(index);
+    for (size_t code = 0; code < index->code_count; code++)
+        run->shader_count += users[code] != NULL;
     for (size_t code = 0; code < index->code_count && !run->failed; code++) {
-        if (index->codes[code].parent != code)
-            continue;
-        size_t count;
-        size_t *pipelines = capture_pipelines_of(index, code, &count);
-        if (count)
-            try_code(run, index, code, &index->pipelines[pipelines[0]]);
-        free(pipelines);
+        if (users[code])
+            try_code(run, index, code, users[code]);
     }
+    free((void *)users);
 }
 
 static int summarize(const campaign *run, double seconds)
@@ -261,6 +294,7 @@ int cli_fuzz_campaign(const fuzz_request *request)
         try_capture(&run, index);
         capture_close(index);
     } else if (!run.failed) {
+        run.shader_count = 1;
         try_input(&run, (fuzz_input){.path = request->input, .target = request->target}, true);
     }
     int status = summarize(&run, cli_seconds() - started);

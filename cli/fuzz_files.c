@@ -7,18 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool cli_fuzz_open_input(fuzz_input *input)
+bool cli_fuzz_open_input(const fuzz_request *request, fuzz_input *input)
 {
     if (!input->module.words && !cli_load_module(input->path, &input->target, &input->module))
         return false;
     /* No transformation touches a layout, and which are valid depends on the device. */
     input->target.relaxations |= CLI_SKIP_BLOCK_LAYOUT;
-    char *error = NULL;
-    input->is_valid = cli_validate(&input->module, &input->target, &error);
-    if (!input->is_valid)
-        cli_note("warning: %s is not valid, so its variants are not validated: %s", input->path,
-                 error);
-    free(error);
+    input->validates = !request->skips_validation;
     return true;
 }
 
@@ -27,7 +22,8 @@ cli_module cli_fuzz_module(const fuzz_input *input, const fuzz_variant *variant)
     return variant->words ? (cli_module){variant->words, variant->word_count} : input->module;
 }
 
-bool cli_fuzz_check(const fuzz_input *input, const fuzz_variant *variant)
+/* The validator is most of a job's time, so it sees the input only to find out who is to blame. */
+bool cli_fuzz_check(fuzz_input *input, const fuzz_variant *variant)
 {
     if (variant->status > WHITTLE_UNCHANGED) {
         cli_error("%s: %s: %s", input->path, whittle_status_name(variant->status),
@@ -35,12 +31,19 @@ bool cli_fuzz_check(const fuzz_input *input, const fuzz_variant *variant)
         return false;
     }
     cli_module module = cli_fuzz_module(input, variant);
-    char *error = NULL;
-    if (!input->is_valid || cli_validate(&module, &input->target, &error))
+    if (!input->validates || cli_validate(&module, &input->target, NULL))
         return true;
-    cli_error("%s: internal fault: the variant is not valid: %s", input->path, error);
+    char *error = NULL;
+    input->validates = cli_validate(&input->module, &input->target, &error);
+    if (input->validates) {
+        cli_validate(&module, &input->target, &error);
+        cli_error("%s: internal fault: the variant is not valid: %s", input->path, error);
+    } else {
+        cli_note("warning: %s is not valid, so its variants are not validated: %s", input->path,
+                 error);
+    }
     free(error);
-    return false;
+    return !input->validates;
 }
 
 bool cli_fuzz_save(const fuzz_input *input, const fuzz_variant *variant, const char *path,
@@ -60,6 +63,7 @@ cli_tester cli_fuzz_tester(cli_test_options options, const fuzz_input *input)
     return (cli_tester){.options = options,
                         .input_path = input->path,
                         .target = input->target,
+                        .task = input->task,
                         .compares_with_input = true};
 }
 

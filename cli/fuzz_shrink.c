@@ -40,8 +40,8 @@ static search_offer make_candidate(void *context, uint8_t *states, search_candid
 static bool is_valid(void *context, const search_candidate *candidate)
 {
     const fuzz_input *input = ((const shrinker *)context)->input;
-    cli_module module = {candidate->bytes, candidate->size / sizeof *module.words};
-    return !input->is_valid || cli_validate(&module, &input->target, NULL);
+    cli_module module = cli_candidate_module(candidate);
+    return !input->validates || cli_validate(&module, &input->target, NULL);
 }
 
 /* Records that the search passed over changed no byte of some candidate. Most no longer apply, but

@@ -126,8 +126,10 @@ static row *make_rows(const capture_index *index)
     add_pipelines(index, rows);
     for (size_t i = index->code_count; i-- > 0;) {
         row *shader = &rows[index->codes[i].parent];
-        if (!rows[i].size || !rows[i].pipeline_count)
+        if (!rows[i].size || !rows[i].pipeline_count) {
+            cli_progress("reading shader %zu of %zu", index->code_count - i, index->code_count);
             ask_file(index, i, &rows[i]);
+        }
         if (shader == &rows[i]) {
             shader->size_after = shader->variant_count ? shader->size_after : shader->size;
             continue;
@@ -141,6 +143,7 @@ static row *make_rows(const capture_index *index)
         if (rows[i].size > shader->size_after && (went_down || !shader->size_after))
             shader->size_after = rows[i].size;
     }
+    cli_progress_end();
     return rows;
 }
 

@@ -108,6 +108,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     int status = dispatch(argc - 1, argv + 1);
+    cli_progress_end();
     if (fflush(stdout) != 0 || ferror(stdout))
         return cli_error("cannot write to standard output: %s", strerror(errno));
     return status;

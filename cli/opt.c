@@ -205,7 +205,7 @@ static void *work(void *shared)
 {
     opt_run *run = shared;
     for (size_t index; (index = run->next_file++) < run->files->count;) {
-        if (!run->request->quiet && !run->request->print_after)
+        if (run->files->is_batch && !run->request->quiet && !run->request->print_after)
             cli_progress("%zu of %zu modules", index, run->files->count);
         if (!process_file(run, &run->files->items[index]))
             run->failed++;

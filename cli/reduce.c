@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -124,15 +123,10 @@ static int parse_arguments(reduction *run, int argc, char **argv)
 
 /* ---- Validation ---- */
 
-static cli_module module_of(const search_candidate *candidate)
-{
-    return (cli_module){candidate->bytes, candidate->size / sizeof(uint32_t)};
-}
-
 static bool is_valid(void *user, const search_candidate *candidate, bool is_expected)
 {
     reduction *run = user;
-    cli_module module = module_of(candidate);
+    cli_module module = cli_candidate_module(candidate);
     if (cli_validate(&module, &run->tester.target, NULL))
         return true;
     if (is_expected && run->fails_on_invalid) {
@@ -193,26 +187,13 @@ static bool check_input(reduction *run)
 static bool save_best(void *context, const search_candidate *best)
 {
     const reduction *run = context;
-    cli_module module = module_of(best);
+    cli_module module = cli_candidate_module(best);
     return cli_save_module(run->tester.output_path, &module);
-}
-
-/* A folder is none, so that the first write fails and not the last. */
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    if (strcmp(path, "-") == 0)
-        return true;
-    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
-        return false;
-    /* A link such as /dev/stdout can lead to a file. */
-    return !S_ISREG(status.st_mode) || (strncmp(path, "/dev/", strlen("/dev/")) == 0 &&
-                                        lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
 }
 
 static void name_files(reduction *run)
 {
-    run->saves_steps = !is_stream(run->tester.output_path);
+    run->saves_steps = !cli_is_stream(run->tester.output_path);
     run->resume_path = cli_format("%s.resume", run->tester.output_path);
     run->resume_note = cli_format(
         "whittle-reduce 1 input=%016" PRIx64 " function=%u interface=%d defined=%d\n",
@@ -302,7 +283,7 @@ static int reduce_and_report(reduction *run)
     }
     reduce_module(&run->search, &run->options);
 
-    cli_module best = module_of(&run->search.best);
+    cli_module best = cli_candidate_module(&run->search.best);
     const cli_test_kind *kind = run->tester.options.kind;
     bool is_written = (run->saves_steps || save_best(run, &run->search.best)) &&
                       (!kind->finish || kind->finish(&run->tester, &best, run->tester.output_path));

@@ -99,9 +99,7 @@ cli_scratch *cli_scratch_open(const char *prefix, const char *output_path)
     char *folder = prefix ? NULL : cli_make_temporary_folder();
     if (!prefix && !folder)
         return NULL;
-    void *shared =
-        mmap(NULL, sizeof(cli_scratch), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    cli_scratch *scratch = cli_allocated(shared == MAP_FAILED ? NULL : shared);
+    cli_scratch *scratch = cli_shared_memory(sizeof *scratch);
     scratch->folder = folder;
     scratch->prefix = prefix ? cli_format("%s", prefix) : cli_format("%s/candidate_", folder);
     scratch->janitor = start_janitor(scratch, output_path);

@@ -79,16 +79,6 @@ static const cli_test_kind user_command = {
 
 /* ---- Options ---- */
 
-static bool parse_timeout(const char *text, double *seconds)
-{
-    char *end;
-    *seconds = strtod(text, &end);
-    if (end != text && !*end && *seconds > 0 && isfinite(*seconds))
-        return true;
-    cli_usage_error("--timeout needs a number of seconds above 0, not '%s'", text);
-    return false;
-}
-
 bool cli_take_test_option(cli_test_options *options, int option, const char *argument)
 {
     switch (option) {
@@ -97,7 +87,7 @@ bool cli_take_test_option(cli_test_options *options, int option, const char *arg
     case CLI_TEST_STEP_LIMIT:
         return cli_parse_number("--step-limit", argument, 0, UINT64_MAX, &options->step_limit);
     case CLI_TEST_TIMEOUT:
-        return parse_timeout(argument, &options->timeout);
+        return cli_parse_seconds("--timeout", argument, &options->timeout);
     case CLI_TEST_FILE_PREFIX:
         options->file_prefix = argument;
         return true;
@@ -151,8 +141,25 @@ void cli_tester_close(cli_tester *tester)
     free(tester->processes);
 }
 
+void cli_tester_show_progress(const cli_tester *tester)
+{
+    const char *task = tester->task ? tester->task : "";
+    if (tester->calls && tester->best_size)
+        cli_progress("%s%zu bytes, %" PRIu64 " test calls, %.1f a second", task, tester->best_size,
+                     tester->calls, (double)tester->calls / (cli_seconds() - tester->started));
+    else
+        cli_progress("%stest call %" PRIu64, task, tester->calls + 1);
+}
+
+double cli_timeout_after(double seconds, uint64_t jobs)
+{
+    /* The jobs may have to share one processor. */
+    return fmax(LEAST_TIMEOUT, seconds * (double)(TIMEOUT_FACTOR + jobs - 1));
+}
+
 static bool start_test(cli_tester *tester, size_t job, const void *bytes, size_t size)
 {
+    cli_tester_show_progress(tester);
     cli_process *process = &tester->processes[job];
     char *path = cli_interrupted() ? NULL : cli_scratch_write(tester->scratch, job, bytes, size);
     cli_process_options options = {
@@ -218,12 +225,8 @@ cli_verdict cli_tester_try(cli_tester *tester, const cli_module *module, const c
         verdict = verdict_of(tester, process);
         if (verdict == CLI_NOT_INTERESTING)
             explain_refusal(process, name);
-        if (verdict == CLI_INTERESTING && tester->options.timeout <= 0) {
-            /* Jobs may have to share one processor. */
-            double expected =
-                process->seconds * (double)(TIMEOUT_FACTOR + tester->options.jobs - 1);
-            tester->options.timeout = fmax(LEAST_TIMEOUT, expected);
-        }
+        if (verdict == CLI_INTERESTING && tester->options.timeout <= 0)
+            tester->options.timeout = cli_timeout_after(process->seconds, tester->options.jobs);
     }
     end_test(tester, 0);
     return verdict;
@@ -249,8 +252,6 @@ static size_t first_interesting(void *context, const search_candidate *candidate
 {
     cli_tester *tester = context;
     double begin = cli_seconds();
-    cli_progress("%zu bytes, %" PRIu64 " test calls, %.1f a second", tester->best_size,
-                 tester->calls, (double)tester->calls / (begin - tester->started));
     size_t started = 0;
     while (started < count &&
            start_test(tester, started, candidates[started].bytes, candidates[started].size))

@@ -93,6 +93,7 @@ struct cli_tester {
     const char *input_path;   /* of the shader that the candidates stand in for */
     const char *output_path;  /* where the best so far is saved; may be NULL */
     cli_target target;        /* the kind may add to it */
+    const char *task;         /* leads the progress line; may be NULL */
     bool compares_with_input; /* candidates are equivalent to the input, which is sound */
 
     /* The kind's. */
@@ -121,6 +122,16 @@ typedef enum cli_verdict {
 /* Tests the module that a search is to start from. If it is not interesting, says so under `name`,
  * with how the test ended and its output. */
 cli_verdict cli_tester_try(cli_tester *tester, const cli_module *module, const char *name);
+
+void cli_tester_show_progress(const cli_tester *tester);
+
+/* The timeout that suits tests like one that took this long, with that many at a time. */
+double cli_timeout_after(double seconds, uint64_t jobs);
+
+static inline cli_module cli_candidate_module(const search_candidate *candidate)
+{
+    return (cli_module){candidate->bytes, candidate->size / sizeof(uint32_t)};
+}
 
 /* A search with the options' jobs and step limit, whose candidates are modules. It draws the
  * progress line. The judge's context is the tester. */

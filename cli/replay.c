@@ -166,7 +166,9 @@ static int build_all(const capture_index *index, size_t *pipelines, size_t count
     replay_identity identity = {0};
     qsort_r(pipelines, count, sizeof *pipelines, compare_by_device, index->pipelines);
     for (size_t done = 0; done < count;) {
+        cli_progress("%zu of %zu pipelines", done, count);
         replay_job *job = replay_run(index, pipelines + done, count - done, &request->options);
+        cli_progress_end();
         if (!job)
             return CLI_FAILED;
         note_device(job, &identity);

@@ -135,9 +135,7 @@ replay_job *replay_start(cli_process *process, const capture_index *index, const
                          size_t count, const replay_options *options)
 {
     size_t capacity = count < MOST_PER_CHILD ? count : MOST_PER_CHILD;
-    replay_job *job =
-        mmap(NULL, job_size(capacity), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    job = cli_allocated(job == MAP_FAILED ? NULL : job);
+    replay_job *job = cli_shared_memory(job_size(capacity));
     job->capacity = capacity;
     child_work work = {job, index, pipelines, options,
                        options->timeout > 0 ? options->timeout : REPLAY_DEFAULT_TIMEOUT};

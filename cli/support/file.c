@@ -98,17 +98,27 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
     return done;
 }
 
+/* These may lead to a regular file that the shell has opened, perhaps to append to it. */
+static bool names_descriptor(const char *path)
+{
+    static const char *const starts[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+            return true;
+    }
+    return strcmp(path, "-") == 0;
+}
+
 bool cli_write_file(const char *path, const void *bytes, size_t size)
 {
-    /* Standard output may be a file that is being appended to, which must not be replaced. */
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return fwrite(bytes, 1, size, stdout) == size || fail("write to", "standard output");
     struct stat old;
     if (stat(path, &old) != 0)
         return replace_file(path, NULL, bytes, size);
-    /* A device or a pipe must stay what it is. */
-    if (!S_ISREG(old.st_mode))
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, size) ||
+    /* A stream must stay what it is. */
+    if (!S_ISREG(old.st_mode) || names_descriptor(path))
+        return write_and_close(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), bytes, size) ||
                fail("write", path);
     /* Renaming would pass over a file's write protection. */
     char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
@@ -125,12 +135,9 @@ bool cli_is_folder(const char *path)
 
 bool cli_is_stream(const char *path)
 {
-    /* These may lead to a regular file that the shell has opened. */
-    if (strcmp(path, "-") == 0 || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
-        strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0)
-        return true;
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return names_descriptor(path) ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static bool is_same_node(const char *first, const char *second)

@@ -19,7 +19,7 @@ static const double redraw_seconds = 0.1;
 const char *cli_program_name = "whittle";
 
 static bool progress_shown;
-static double next_redraw; /* 0 before the first call of cli_progress */
+static double next_redraw;
 
 double cli_seconds(void)
 {
@@ -33,6 +33,7 @@ static void erase_progress(void)
     if (progress_shown)
         fputs(ERASE_LINE, stderr);
     progress_shown = false;
+    next_redraw = 0;
 }
 
 static void draw_progress(const char *format, va_list arguments)
@@ -42,8 +43,8 @@ static void draw_progress(const char *format, va_list arguments)
         return;
     char line[256];
     vsnprintf(line, sizeof line, format, arguments);
-    /* A line that wraps cannot be erased. */
-    fprintf(stderr, ERASE_LINE "%.*s", terminal.ws_col > 0 ? terminal.ws_col - 1 : 79, line);
+    /* A line that wraps cannot be erased. What a child prints starts on top of it. */
+    fprintf(stderr, ERASE_LINE "%.*s\r", terminal.ws_col > 0 ? terminal.ws_col - 1 : 79, line);
     progress_shown = true;
 }
 
@@ -54,8 +55,7 @@ void cli_progress(const char *format, ...)
     if (now >= next_redraw) {
         va_list arguments;
         va_start(arguments, format);
-        if (next_redraw > 0)
-            draw_progress(format, arguments);
+        draw_progress(format, arguments);
         va_end(arguments);
         next_redraw = now + redraw_seconds;
     }
@@ -66,7 +66,6 @@ void cli_progress_end(void)
 {
     flockfile(stderr);
     erase_progress();
-    next_redraw = 0;
     funlockfile(stderr);
 }
 
@@ -145,7 +144,7 @@ char *cli_format(const char *format, ...)
 bool cli_parse_seconds(const char *option, const char *text, double *seconds)
 {
     const double least = 0.001;
-    const double most = 1e6;
+    const double most = 1e9;
     char *end;
     *seconds = strtod(text, &end);
     if (!*end && *seconds >= least && *seconds <= most)

@@ -29,11 +29,12 @@ int cli_usage_hint(void);
 bool cli_parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
                       uint64_t *number);
 
-/* The same for a time, from a millisecond to a million seconds. */
+/* The same for a time, from a millisecond to a billion seconds. */
 bool cli_parse_seconds(const char *option, const char *text, double *seconds);
 
-/* A line that is redrawn in place, if standard error is a terminal. It shows once the work has
- * taken a moment, costs a clock reading between redraws, and makes way for messages. */
+/* A line that is redrawn in place, if standard error is a terminal. It shows at once, so it may
+ * stand before one long step. It costs a clock reading between redraws, and makes way for messages,
+ * but must be ended before anything goes to standard output. */
 void cli_progress(const char *format, ...) CLI_PRINTF;
 void cli_progress_end(void);
 

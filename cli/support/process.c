@@ -309,3 +309,9 @@ void cli_process_free(cli_process *process)
     free(process->errors);
     process->output = process->errors = NULL;
 }
+
+void *cli_shared_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return cli_allocated(memory == MAP_FAILED ? NULL : memory);
+}

@@ -76,6 +76,9 @@ static inline bool cli_process_succeeded(const cli_process *process)
     return process->outcome == CLI_EXITED && process->status == 0;
 }
 
+/* Zeroed memory that forks share with the tool, to be released with munmap. */
+void *cli_shared_memory(size_t size);
+
 /* By default an interrupt ends the children and then the tool. After this call the first one ends
  * only the children, as CLI_CANCELLED, so that the command can save its work. */
 void cli_defer_interrupts(void);

@@ -61,6 +61,18 @@ Test(log, names_the_line_and_the_cause)
     assert_rejected(LOG_HEADER "add-dead-block when=often", "one of false, true, not 'often'");
 }
 
+Test(log, may_have_100000_records_and_no_more)
+{
+    static const char record[] = "move-block-down block=%1\n";
+    char *text = test_keep(calloc(100002, sizeof LOG_HEADER + sizeof record));
+    char *end = stpcpy(text, LOG_HEADER);
+    for (int count = 0; count < 100000; count++)
+        end = stpcpy(end, record);
+    cr_assert_eq(strlen(reprint(text)), (size_t)(end - text));
+    stpcpy(end, record);
+    assert_rejected(text, "line 100002: a log may have at most 100000 records");
+}
+
 Test(log, survives_damage)
 {
     uint64_t random = 1;

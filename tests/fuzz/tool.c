@@ -82,6 +82,7 @@ Test(tool, refuses_wrong_usage_and_keeps_its_inputs)
     expect(2, test_tool("fuzz", "in.spv", "--seed=1"), "-o");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--replay=x"), "only one");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--only=fold"), "'fold'");
+    expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--count=100001"), "100000");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a", "--seeds=9..2", "true"), "--seeds");
     expect(2, test_tool("fuzz", "in.spv", "-o", "./in.spv", "--seed=1"), "overwritten");
     expect(2, test_tool("fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--log=./a.spv"), "each");
@@ -133,4 +134,27 @@ Test(tool, a_campaign_can_be_split_by_seeds)
     expect(0, CAMPAIGN("-o", "found", "--seeds=1..3", "--only=split-block"), "0 findings");
     expect(1, test_tool("fuzz", "in.spv", "-o", "found", "--seeds=1", "true"),
            "interesting as it is");
+}
+
+/* The test's first call is for the shader, its second finds the variant, and its third confirms. */
+Test(tool, only_a_second_verdict_makes_a_finding_flaky)
+{
+    write_input();
+#define ON_THIRD_CALL(action)                                                                      \
+    test_tool("fuzz", "in.spv", "-o", "found", "--seeds=4", "--", "sh", "-c",                      \
+              "echo >> calls; case $(wc -l < calls) in 1) exit 1;; 3) " action ";; esac")
+    cli_process stopped = expect(1, ON_THIRD_CALL("kill -INT $PPID; sleep 100"),
+                                 "seed 4 of in.spv was interesting once, but is not confirmed");
+    cr_assert(!*stopped.output && !test_exists(test_path("found/flaky")));
+    test_write_text("calls", "");
+    test_assert_contains(expect(1, ON_THIRD_CALL("exit 1"), "1 findings").output, "found/flaky/");
+}
+
+Test(tool, an_invalid_shader_gets_a_warning_unless_validation_is_skipped)
+{
+    cli_module invalid = shader_with("%5 = OpIAdd %float %half %half  OpReturn", "");
+    cr_assert(cli_save_module(test_path("in.spv"), &invalid));
+#define ON_INVALID "fuzz", "in.spv", "-o", "a.spv", "--seed=1", "--only=split-block"
+    expect(0, test_tool(ON_INVALID), "warning: in.spv is not valid");
+    cr_assert_str_empty(expect(0, test_tool(ON_INVALID, "--skip-validation"), "").errors);
 }

@@ -285,3 +285,21 @@ Test(tool, finishes_a_module_that_crashes_spirv_reduce)
                  "complete");
     cr_assert_leq(load("out.spv").word_count, 50);
 }
+
+Test(tool, a_descriptor_gets_one_module_after_what_it_holds)
+{
+    for (const char *const *path = (const char *const[]){"/dev/fd/3", "/proc/self/fd/3", NULL};
+         *path; path++) {
+        test_write_text("log", "kept");
+        const char *script = test_format(
+            "\"$WHITTLE_TEST_TOOL\" reduce in.spv -o %s -- \"$HAS\" IMul 3>> log", *path);
+        assert_ended(
+            test_run((cli_process_options){.argv = (const char *[]){"sh", "-c", script, NULL}}), 0,
+            "complete");
+        size_t size;
+        const char *log = test_read_file(test_path("log"), &size);
+        cr_assert_eq(strncmp(log, "kept", strlen("kept")), 0);
+        test_write_bytes("result.spv", log + strlen("kept"), size - strlen("kept"));
+        assert_minimal("result.spv");
+    }
+}

@@ -1,5 +1,6 @@
 /* From a running program to a small reproducer, with the built-in tests of `whittle reduce`. */
 #include "tests/repro/story.h"
+#include "tests/support/find.h"
 
 #include <string.h>
 
@@ -193,6 +194,7 @@ Test(differs, seeds_every_kind_of_buffer_and_forgives_rounding)
 #define ONE_STEP "--differs", SOUND_DRIVER, "--step-limit=1"
     cli_process close = reduce(TURNING("129", "131"), input, ONE_STEP); /* + 1e-5 into - 1e-5 */
     assert_refused(close, "both sides give the same result");
+    test_assert_contains(close.errors, "\nagainst llvmpipe");
     cr_assert_null(strstr(close.errors, "VUID"), "%s", close.errors);
     cli_process exact = reduce(TURNING("129", "131"), input, ONE_STEP, "--tolerance", "0");
     cr_assert_eq(exact.status, 0, "%s", exact.errors);
@@ -259,6 +261,27 @@ Test(app, keeps_the_interface)
                              "\"$0\" \"$1\"; [ $? = 139 ]", PROGRAM, shader_path(FRAGMENT));
     test_assert_contains(assert_reproducer(run), "--app -- sh -c '\"$0\" \"$1\"; [ $? = 139 ]' ");
     test_assert_contains(test_disassemble(test_load_module(test_path("out.spv"))), "Location 0");
+}
+
+/* A shader that no pipeline uses leaves no index to name the files of its run. */
+Test(app, a_second_run_leaves_no_file_of_the_first)
+{
+    cli_module module = test_load_module(shader_path(COMPUTE));
+    test_write_bytes("unused.spv", module.words, module.word_count * sizeof *module.words);
+    test_tool("run", "--capture", "unused", "--", PROGRAM, "unused.spv");
+#define IN_PROGRAM "--app", "--", PROGRAM, "unused.spv"
+    cr_assert_eq(reduce(NULL, capture(COMPUTE, NULL), "--step-limit=1", IN_PROGRAM).status, 0);
+    test_write_text("out.spv.capture/notes.txt", "the user's");
+    const char *input = test_format("unused/%s.spv", shader_hash(COMPUTE));
+    for (const char *const *limit = LIST("--step-limit=9", "--step-limit=1"); *limit; limit++) {
+        const char *earlier = reported_shader();
+        test_write_text("out.spv.capture/after-passes.spv", "stale");
+        cr_assert_eq(reduce(NULL, input, "--passes=none", *limit, IN_PROGRAM).status, 0);
+        cr_assert_str_neq(earlier, reported_shader());
+        test_files left = test_find_files(test_path("out.spv.capture"), "*.*");
+        cr_assert_eq(left.count, 4, "the notes, the report and the shader in both forms");
+        test_free_files(&left);
+    }
 }
 
 Test(app, refuses_a_command_that_never_makes_the_shader)
