@@ -67,6 +67,9 @@ void bench_close_layer(void);
 /* Times vkCreateShaderModule, and tells how many words reached the driver. */
 double bench_create_module(cli_module module, size_t *words_handed_down);
 
+/* The same with a compute pipeline after it, for which `specialize` waits. */
+double bench_create_pipeline(cli_module module, size_t *words_handed_down);
+
 /* ---- peer.c ---- */
 
 /* NULL if the build has none. */
@@ -82,6 +85,7 @@ bool bench_default(const bench_options *options);
 bool bench_optimizer(const bench_options *options);
 bool bench_ubershader(const bench_options *options);
 bool bench_fuzzer(const bench_options *options);
+bool bench_tool(const bench_options *options);
 bool bench_scaling(const bench_options *options);
 
 #endif

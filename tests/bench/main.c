@@ -12,6 +12,7 @@ static const char help[] =
     "  O            the same under O, beside -O --preserve-interface\n"
     "  ubershader   pipeline creation on lavapipe, without and with specialize\n"
     "  fuzz         the fuzzer on 40 KB modules, by the number of transformations\n"
+    "  tool         every command and preset on tiny, 5 MB and 10,000 inputs\n"
     "  scaling      time per byte at ten times the size, and peak memory\n"
     "\n"
     "  --set NAME     For default and O; may be repeated, and lists the worst modules.\n"
@@ -25,11 +26,9 @@ static const char help[] =
 static const struct {
     const char *name;
     bool (*run)(const bench_options *options);
-} sections[] = {{"default", bench_default},
-                {"O", bench_optimizer},
-                {"ubershader", bench_ubershader},
-                {"fuzz", bench_fuzzer},
-                {"scaling", bench_scaling}};
+} sections[] = {
+    {"default", bench_default}, {"O", bench_optimizer}, {"ubershader", bench_ubershader},
+    {"fuzz", bench_fuzzer},     {"tool", bench_tool},   {"scaling", bench_scaling}};
 
 enum {
     SECTION_COUNT = sizeof sections / sizeof *sections

@@ -15,6 +15,7 @@ static VkNegotiateLayerInterface layer;
 static VkInstance instance;
 static VkDevice device;
 static PFN_vkCreateShaderModule create_through_layer;
+static VkShaderModule last_module;
 static size_t bytes_handed_down;
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
@@ -47,7 +48,25 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle,
     (void)handle;
     (void)allocator;
     bytes_handed_down = info->codeSize;
-    *module = VK_NULL_HANDLE;
+    static uint64_t count;
+    *module = (VkShaderModule)++count; // NOLINT(performance-no-int-to-ptr): it is opaque
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_module(VkDevice handle, VkShaderModule module,
+                                                 const VkAllocationCallbacks *allocator)
+{
+    (void)handle, (void)module, (void)allocator;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache,
+                                                       uint32_t count,
+                                                       const VkComputePipelineCreateInfo *infos,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkPipeline *pipelines)
+{
+    (void)handle, (void)cache, (void)count, (void)infos, (void)allocator;
+    *pipelines = VK_NULL_HANDLE;
     return VK_SUCCESS;
 }
 
@@ -63,6 +82,10 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     (void)handle;
     if (strcmp(name, "vkCreateShaderModule") == 0)
         return (PFN_vkVoidFunction)create_module;
+    if (strcmp(name, "vkDestroyShaderModule") == 0)
+        return (PFN_vkVoidFunction)destroy_module;
+    if (strcmp(name, "vkCreateComputePipelines") == 0)
+        return (PFN_vkVoidFunction)create_pipelines;
     return strcmp(name, "vkDestroyDevice") == 0 ? (PFN_vkVoidFunction)destroy : NULL;
 }
 
@@ -137,11 +160,29 @@ double bench_create_module(cli_module module, size_t *words_handed_down)
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = module.word_count * sizeof(uint32_t),
                                      .pCode = module.words};
-    VkShaderModule handle;
     bench_timer timer = bench_start();
-    VkResult result = create_through_layer(device, &info, NULL, &handle);
+    VkResult result = create_through_layer(device, &info, NULL, &last_module);
     double seconds = bench_stop(timer);
     require(result, "vkCreateShaderModule");
+    *words_handed_down = bytes_handed_down / sizeof(uint32_t);
+    return seconds;
+}
+
+double bench_create_pipeline(cli_module module, size_t *words_handed_down)
+{
+    double seconds = bench_create_module(module, words_handed_down);
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = last_module,
+                  .pName = "main"}};
+    PFN_vkCreateComputePipelines create = DEVICE_FUNCTION(vkCreateComputePipelines);
+    VkPipeline pipeline;
+    bench_timer timer = bench_start();
+    VkResult result = create(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    seconds += bench_stop(timer);
+    require(result, "vkCreateComputePipelines");
     *words_handed_down = bytes_handed_down / sizeof(uint32_t);
     return seconds;
 }
