@@ -35,7 +35,7 @@ static void trace_value(reduce_hazards *walk, const ir_inst *def)
     if (def->op == SpvOpFunctionParameter)
         reduce_need_of_calls(walk, ir_function_id(def->block->function));
     if (def->op == SpvOpFunctionCall)
-        need(walk, RESULT, def->operands[0]);
+        need(walk, RESULT, ir_function_id(ir_arg_function(walk->module, def, 0)));
     ir_for_each_id_operand(index, def) {
         if (!is_opaque || def->op == SpvOpVariable)
             reduce_need_operand(walk, def, index, latest_of(walk, def));

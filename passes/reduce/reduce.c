@@ -350,19 +350,21 @@ void reduce_module(search *state, const reduce_options *options)
     free(run.needed.slots);
 }
 
-static void check_target(ir_module *module, void *context)
+static void check_input(ir_module *module, void *context)
 {
-    const ir_id *target = context;
+    const reduce_options *options = context;
     ir_open_all(module);
-    const ir_inst *def = ir_find_def(module, *target);
-    if (*target && (!def || def->op != SpvOpFunction))
-        ir_fail(module, WHITTLE_UNSUPPORTED, "it has no function %%%u", *target);
+    const ir_inst *def = ir_find_def(module, options->target_function);
+    if (options->target_function && (!def || def->op != SpvOpFunction))
+        ir_fail(module, WHITTLE_UNSUPPORTED, "it has no function %%%u", options->target_function);
+    /* The walk for hazards follows operands everywhere, and trusts what they name. */
+    if (options->keep_defined && !options->is_valid)
+        ir_verify(module, WHITTLE_MALFORMED);
 }
 
 bool reduce_accepts(const uint32_t *words, size_t word_count, const reduce_options *options,
                     char message[WHITTLE_MESSAGE_SIZE])
 {
-    ir_id target = options->target_function;
-    return ir_with_module(words, word_count, NULL, check_target, &target, message) <=
+    return ir_with_module(words, word_count, NULL, check_input, (void *)options, message) <=
            WHITTLE_UNCHANGED;
 }

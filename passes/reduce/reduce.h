@@ -20,7 +20,8 @@ typedef struct reduce_options {
     bool validates_all; /* each plain removal too */
 } reduce_options;
 
-/* Whether the reducer can work on the module with these options; else `message` says why not. */
+/* Whether the reducer can work on the module with these options; else `message` says why not.
+ * With `is_valid`, the module must have passed the validator. */
 bool reduce_accepts(const uint32_t *words, size_t word_count, const reduce_options *options,
                     char message[WHITTLE_MESSAGE_SIZE]);
 

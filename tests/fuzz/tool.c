@@ -142,7 +142,7 @@ Test(tool, only_a_second_verdict_makes_a_finding_flaky)
     write_input();
 #define ON_THIRD_CALL(action)                                                                      \
     test_tool("fuzz", "in.spv", "-o", "found", "--seeds=4", "--", "sh", "-c",                      \
-              "echo >> calls; case $(wc -l < calls) in 1) exit 1;; 3) " action ";; esac")
+              ("echo >> calls; case $(wc -l < calls) in 1) exit 1;; 3) " action ";; esac"))
     cli_process stopped = expect(1, ON_THIRD_CALL("kill -INT $PPID; sleep 100"),
                                  "seed 4 of in.spv was interesting once, but is not confirmed");
     cr_assert(!*stopped.output && !test_exists(test_path("found/flaky")));

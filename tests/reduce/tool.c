@@ -303,3 +303,13 @@ Test(tool, a_descriptor_gets_one_module_after_what_it_holds)
         assert_minimal("result.spv");
     }
 }
+
+Test(tool, a_malformed_input_cannot_be_kept_defined)
+{
+    cli_module malformed = compute_shader(
+        "", "%a = OpUDiv %int %one %b OpReturn %dead = OpLabel %b = OpFunctionCall %int %one "
+            "OpReturn");
+    cr_assert(cli_save_binary(test_path("in.spv"), &malformed));
+    assert_ended(test_tool(IN_OUT, "--skip-validation", "--keep-defined", "true"), 1,
+                 "cannot reduce in.spv: ");
+}
