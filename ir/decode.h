@@ -7,8 +7,8 @@
 /* `enumerant` is the instruction's word at info->enum_word, or anything if that is 0. */
 static inline bool ir_enumerant_is_plain(const ir_op_info *info, uint32_t enumerant)
 {
-    return !info->enum_word ||
-           (enumerant < 64 && (ir_plain_enumerants[info->enum_set] >> enumerant) & 1);
+    enumerant &= -(uint32_t)(info->enum_word != 0); /* a branch here would often be missed */
+    return enumerant < 64 && (ir_plain_enumerants[info->enum_set] >> enumerant) & 1;
 }
 
 static inline bool ir_length_is_plain(const ir_op_info *info, uint32_t length)

@@ -140,7 +140,7 @@ class Tables:
         self.enums: list[str] = []
         self.enum_indices: dict[int, int] = {}
         self.enumerants: list[str] = []
-        self.plain_sets: list[int] = []
+        self.plain_sets = [1]  # the first serves instructions without an enumerant
         self.names = ["an unknown opcode"]
         self.core_enums = self.enums_of(core)
 

@@ -124,6 +124,25 @@ static inline const char *ir_op_name(uint32_t op)
     return ir_op_names + ir_syntax[op].name;
 }
 
+/* ---- Of an instruction in its binary form ---- */
+
+static inline uint32_t ir_op_at(const uint32_t *words)
+{
+    return *words & SpvOpCodeMask;
+}
+
+static inline uint32_t ir_length_at(const uint32_t *words)
+{
+    return *words >> SpvWordCountShift;
+}
+
+/* 0 if it has none. Its opcode and length must be checked. */
+static inline uint32_t ir_result_at(const uint32_t *words)
+{
+    uint32_t word = ir_ops[ir_op_at(words)].result_word;
+    return words[word] & -(uint32_t)(word != 0);
+}
+
 /* NULL for a set that this build does not know. */
 const ir_set_info *ir_find_set(const char *name);
 

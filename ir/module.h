@@ -138,9 +138,8 @@ typedef struct ir_module {
     bool forwards_global;           /* and on an id of module scope */
     uint32_t settled_version;
     bool has_groups; /* of decorations, whose targets count as used until they are expanded */
-    bool may_have_unused_globals; /* in the input */
     /* Stand-ins; the last for values of a 64-bit integer type. */
-    ir_inst closed, closed_global, closed_wide;
+    ir_inst closed, closed_wide;
     ir_id wide_types[2];
 
     ir_memory memory;

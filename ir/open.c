@@ -7,15 +7,14 @@ static const uint32_t *read_run(ir_module *module, ir_inst *head, const uint32_t
 {
     ir_block *block = head->block;
     ir_inst *last = head->prev;
-    while (at < end && (*at & SpvOpCodeMask) != SpvOpLabel &&
-           (*at & SpvOpCodeMask) != SpvOpFunctionEnd) {
+    while (at < end && ir_op_at(at) != SpvOpLabel && ir_op_at(at) != SpvOpFunctionEnd) {
         ir_inst *inst = ir_new(module, ir_inst, 1);
         inst->prev = last;
         last->next = inst;
         last = inst;
         ir_read_inst(module, inst, at, block);
         module->ids[inst->result].def = inst; /* undone below for an absent result */
-        at += *at >> SpvWordCountShift;
+        at += ir_length_at(at);
     }
     last->next = head;
     head->prev = last;
@@ -80,7 +79,7 @@ void ir_function_open(ir_function *function)
     const uint32_t *at = function->begin + ir_inst_words(&block->label);
     while ((at = read_run(module, &block->label, at, function->end)) < function->end) {
         ir_block *next = &function->tail;
-        if ((*at & SpvOpCodeMask) == SpvOpLabel) {
+        if (ir_op_at(at) == SpvOpLabel) {
             next = blocks++;
             *next = (ir_block){.function = function};
             ir_link_block_before(next, &function->tail);

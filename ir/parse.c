@@ -24,24 +24,14 @@ typedef enum place {
     BETWEEN_FUNCTIONS
 } place;
 
-static inline uint32_t length_of(const uint32_t *at)
-{
-    return *at >> SpvWordCountShift;
-}
-
-static inline uint32_t op_of(const uint32_t *at)
-{
-    return *at & SpvOpCodeMask;
-}
-
 /* After this, the instruction's words, its type and result among them, may be read. */
 IR_HOT static uint32_t checked_traits(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    if (op_of(at) >= IR_OP_LIMIT || !ir_ops[op_of(at)].traits)
-        ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", op_of(at));
-    const ir_op_info *info = &ir_ops[op_of(at)];
-    IR_REQUIRE(module, length_of(at) >= info->leading && length_of(at) <= (size_t)(end - at),
-               "%s is cut short", ir_op_name(op_of(at)));
+    if (ir_op_at(at) >= IR_OP_LIMIT || !ir_ops[ir_op_at(at)].traits)
+        ir_fail(module, WHITTLE_UNSUPPORTED, "the opcode %u is unknown", ir_op_at(at));
+    const ir_op_info *info = &ir_ops[ir_op_at(at)];
+    IR_REQUIRE(module, ir_length_at(at) >= info->leading && ir_length_at(at) <= (size_t)(end - at),
+               "%s is cut short", ir_op_name(ir_op_at(at)));
     return info->traits;
 }
 
@@ -53,31 +43,31 @@ IR_HOT static void count_uses(ir_module *module, const uint32_t *words, uint32_t
 
 IR_HOT static void count_uses_by_grammar(ir_module *module, const uint32_t *at)
 {
-    const ir_op_info *info = &ir_ops[op_of(at)];
-    uint32_t count = length_of(at) - info->leading;
+    const ir_op_info *info = &ir_ops[ir_op_at(at)];
+    uint32_t count = ir_length_at(at) - info->leading;
     uint32_t is_id[IR_MAX_INST_WORDS / 32 + 1];
     is_id[0] = 0;
     if (count > 32)
         memset(is_id, 0, (count / 32 + 1) * sizeof *is_id);
-    ir_decode(module, op_of(at), at + info->leading, count, is_id);
-    is_id[0] &= ~ir_first_counted_operand(op_of(at));
+    ir_decode(module, ir_op_at(at), at + info->leading, count, is_id);
+    is_id[0] &= ~ir_first_counted_operand(ir_op_at(at));
     for (uint32_t first = 0; first < count; first += 32)
         count_uses(module, at + info->leading + first, is_id[first / 32]);
     count_uses(module, at + 1, info->traits & IR_HAS_TYPE);
 }
 
-IR_HOT static void scan_inst(ir_module *module, const uint32_t *at, ir_inst *stand_in)
+IR_HOT static void scan_inst(ir_module *module, const uint32_t *at)
 {
-    const ir_op_info *info = &ir_ops[op_of(at)];
+    const ir_op_info *info = &ir_ops[ir_op_at(at)];
     if (ir_words_are_plain(module, info, at))
-        count_uses(module, at, ir_plain_uses(info, length_of(at)));
+        count_uses(module, at, ir_plain_uses(info, ir_length_at(at)));
     else
         count_uses_by_grammar(module, at);
     if (info->traits & IR_ANNOTATES)
         ir_scanned_entry(module, at[1])->annotated = 1;
     else if (info->traits & IR_HAS_RESULT)
         ir_scan_result(module, ir_scanned_entry(module, at[info->result_word]),
-                       at + info->result_word, stand_in);
+                       at + info->result_word, &module->closed);
 }
 
 static void note_import(ir_module *module, const ir_inst *import)
@@ -95,7 +85,7 @@ static void note_import(ir_module *module, const ir_inst *import)
 static const uint32_t *scan_preamble(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
     uint32_t memory_models = 0;
-    for (; at < end && (checked_traits(module, at, end) & IR_IN_PREAMBLE); at += length_of(at)) {
+    for (; at < end && (checked_traits(module, at, end) & IR_IN_PREAMBLE); at += ir_length_at(at)) {
         ir_inst *inst = ir_new(module, ir_inst, 1);
         ir_read_inst(module, inst, at, NULL);
         ir_link_before(inst, &module->sections[IR_PREAMBLE].head);
@@ -119,9 +109,9 @@ static const uint32_t *scan_preamble(ir_module *module, const uint32_t *at, cons
 
 static void note_group_targets(ir_module *module, const uint32_t *at)
 {
-    module->has_groups = module->may_have_unused_globals = true;
-    uint32_t stride = op_of(at) == SpvOpGroupMemberDecorate ? 2 : 1;
-    for (uint32_t word = 2; word < length_of(at); word += stride)
+    module->has_groups = true;
+    uint32_t stride = ir_op_at(at) == SpvOpGroupMemberDecorate ? 2 : 1;
+    for (uint32_t word = 2; word < ir_length_at(at); word += stride)
         ir_scanned_entry(module, at[word])->annotated = 1;
 }
 
@@ -132,10 +122,10 @@ IR_HOT static const uint32_t *scan_annotations(ir_module *module, const uint32_t
     module->sections[kind].begin = at;
     while ((at = ir_skim_annotations(module, trait, at, end)) < end &&
            (checked_traits(module, at, end) & trait)) {
-        scan_inst(module, at, &module->closed);
-        if (op_of(at) == SpvOpGroupDecorate || op_of(at) == SpvOpGroupMemberDecorate)
+        scan_inst(module, at);
+        if (ir_op_at(at) == SpvOpGroupDecorate || ir_op_at(at) == SpvOpGroupMemberDecorate)
             note_group_targets(module, at);
-        at += length_of(at);
+        at += ir_length_at(at);
     }
     return module->sections[kind].end = at;
 }
@@ -151,16 +141,15 @@ static void note_wide_type(ir_module *module, ir_id type, uint32_t width)
 
 static const uint32_t *scan_globals(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    ir_skimmer skimmer = {.refused = SECTION_TRAITS | ONLY_IN_FUNCTIONS,
-                          .stand_in = &module->closed_global};
+    ir_skimmer skimmer = {.refused = SECTION_TRAITS | ONLY_IN_FUNCTIONS};
     const uint32_t *begin = at;
-    while ((at = ir_skim(module, &skimmer, at, end)) < end && op_of(at) != SpvOpFunction) {
+    while ((at = ir_skim(module, &skimmer, at, end)) < end && ir_op_at(at) != SpvOpFunction) {
         IR_REQUIRE(module, !(checked_traits(module, at, end) & skimmer.refused),
-                   "%s is out of place", ir_op_name(op_of(at)));
-        scan_inst(module, at, skimmer.stand_in);
-        if (op_of(at) == SpvOpTypeInt && at[2] > 32)
+                   "%s is out of place", ir_op_name(ir_op_at(at)));
+        scan_inst(module, at);
+        if (ir_op_at(at) == SpvOpTypeInt && at[2] > 32)
             note_wide_type(module, at[1], at[2]);
-        at += length_of(at);
+        at += ir_length_at(at);
     }
     module->sections[IR_GLOBALS].begin = begin;
     return module->sections[IR_GLOBALS].end = at;
@@ -206,7 +195,7 @@ static void end_function(ir_function *function, ir_skimmer *skimmer)
 static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t *at,
                           const uint32_t *end, place where)
 {
-    uint32_t op = op_of(at);
+    uint32_t op = ir_op_at(at);
     uint32_t traits = ir_ops[op].traits;
     module->has_lines |= (traits & IR_LINE) != 0;
     bool in_block = where == IN_BODY && !(skimmer->last_traits & IR_TERMINATOR);
@@ -232,13 +221,13 @@ static place scan_outline(ir_module *module, ir_skimmer *skimmer, const uint32_t
 
 static void scan_functions(ir_module *module, const uint32_t *at, const uint32_t *end)
 {
-    ir_skimmer skimmer = {.refused = NOT_IN_BLOCKS, .stand_in = &module->closed};
+    ir_skimmer skimmer = {.refused = NOT_IN_BLOCKS};
     place where = BETWEEN_FUNCTIONS;
     while (at < end) {
         checked_traits(module, at, end);
-        scan_inst(module, at, skimmer.stand_in);
+        scan_inst(module, at);
         where = scan_outline(module, &skimmer, at, end, where);
-        at += length_of(at);
+        at += ir_length_at(at);
         if (where == IN_BODY)
             at = ir_skim(module, &skimmer, at, end);
     }
@@ -266,27 +255,22 @@ static uint32_t needed_bound(ir_module *module, const uint32_t *at, const uint32
     uint32_t bound = 1;
     if (module->input_bound <= (size_t)(end - at))
         return module->input_bound > bound ? module->input_bound : bound;
-    for (; at < end; at += length_of(at)) {
-        bool has_result = checked_traits(module, at, end) & IR_HAS_RESULT;
-        ir_id result = has_result ? at[ir_ops[op_of(at)].result_word] : 0;
+    for (; at < end; at += ir_length_at(at)) {
+        checked_traits(module, at, end);
+        ir_id result = ir_result_at(at);
         if (result >= bound && result < module->input_bound)
             bound = result + 1;
     }
     return bound;
 }
 
-/* Without branches, since which ids are unused or unassigned cannot be predicted. */
+/* Without branches, since which ids are unassigned cannot be predicted. */
 static void check_ids(ir_module *module)
 {
     const ir_id_entry *end = module->ids + module->bound;
     uint32_t undefined = 0;
-    uint32_t unused_globals = 0;
-    for (const ir_id_entry *entry = module->ids; entry < end; entry++) {
+    for (const ir_id_entry *entry = module->ids; entry < end; entry++)
         undefined |= (entry->uses | entry->annotated) & -(uint32_t)(entry->def == NULL);
-        unused_globals |=
-            (((uintptr_t)entry->def ^ (uintptr_t)&module->closed_global) | entry->uses) == 0;
-    }
-    module->may_have_unused_globals |= unused_globals || module->wide_types[0];
     IR_REQUIRE(module, !module->ids[0].def, "%%0 is defined");
     for (const ir_id_entry *entry = module->ids; undefined && entry < end; entry++)
         IR_REQUIRE(module, entry->def || !(entry->uses | entry->annotated), "%%%td is not defined",

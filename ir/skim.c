@@ -32,16 +32,16 @@ static inline const uint32_t *gather(ir_skimmer *skimmer, uint32_t examined, bat
     uint32_t traits = skimmer->last_traits;
     ir_id *uses = out->uses;
     const uint32_t **results = out->results;
-    while (at < stop && (*at & SpvOpCodeMask) < IR_OP_LIMIT) {
-        const ir_op_info *info = &ir_ops[*at & SpvOpCodeMask];
-        size_t length = *at >> SpvWordCountShift;
+    while (at < stop && ir_op_at(at) < IR_OP_LIMIT) {
+        const ir_op_info *info = &ir_ops[ir_op_at(at)];
+        size_t length = ir_length_at(at);
         uint32_t expected = (traits & IR_TERMINATOR) * (IR_LABEL / IR_TERMINATOR);
         if ((info->traits & examined) != expected || !ir_length_is_plain(info, (uint32_t)length))
             break;
         size_t run = (length < info->run_end ? length : info->run_end) - info->run_begin;
         if (__builtin_expect(length > WINDOW, 0) && length > (size_t)(end - at))
             break;
-        if (info->enum_word && !ir_enumerant_is_plain(info, at[info->enum_word]))
+        if (!ir_enumerant_is_plain(info, at[info->enum_word]))
             break;
         traits = info->traits;
         skimmer->counts[traits >> IR_COUNTED_SHIFT]++;
@@ -64,7 +64,7 @@ static inline const uint32_t *gather(ir_skimmer *skimmer, uint32_t examined, bat
     return at;
 }
 
-static inline void enter(ir_module *module, ir_inst *stand_in, const batch *gathered)
+static inline void enter(ir_module *module, const batch *gathered)
 {
     ir_id_entry *ids = module->ids;
     uint32_t bound = module->bound;
@@ -75,7 +75,7 @@ static inline void enter(ir_module *module, ir_inst *stand_in, const batch *gath
     for (const uint32_t *const *result = gathered->results; result < gathered->results_end;
          result++) {
         IR_REQUIRE(module, **result < bound, "%%%u is past the id bound", **result);
-        ir_scan_result(module, &ids[**result], *result, stand_in);
+        ir_scan_result(module, &ids[**result], *result, &module->closed);
     }
 }
 
@@ -88,7 +88,7 @@ IR_HOT const uint32_t *ir_skim(ir_module *module, ir_skimmer *skimmer, const uin
     for (ptrdiff_t left; (left = end - at - (IR_LATEST_RUN + WINDOW)) > 0;) {
         const uint32_t *stop = at + (left < BATCH_WORDS ? left : BATCH_WORDS);
         at = gather(skimmer, examined, &gathered, at, stop, end);
-        enter(module, skimmer->stand_in, &gathered);
+        enter(module, &gathered);
         if (at < stop)
             break;
     }
@@ -99,13 +99,13 @@ IR_HOT const uint32_t *ir_skim_annotations(ir_module *module, uint32_t trait, co
                                            const uint32_t *end)
 {
     uint32_t required = trait | IR_ANNOTATES;
-    while (end - at >= LONGEST && (*at & SpvOpCodeMask) < IR_OP_LIMIT) {
-        const ir_op_info *info = &ir_ops[*at & SpvOpCodeMask];
+    while (end - at >= LONGEST && ir_op_at(at) < IR_OP_LIMIT) {
+        const ir_op_info *info = &ir_ops[ir_op_at(at)];
         if ((info->traits & required) != required || !ir_words_are_plain(module, info, at) ||
             info->use_mask)
             break;
         ir_scanned_entry(module, at[1])->annotated = 1;
-        at += *at >> SpvWordCountShift;
+        at += ir_length_at(at);
     }
     return at;
 }

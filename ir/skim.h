@@ -6,7 +6,6 @@
 
 typedef struct ir_skimmer {
     uint32_t refused;     /* traits that end a run */
-    ir_inst *stand_in;    /* for results */
     uint32_t last_traits; /* after a terminator, and only then, comes a label */
     uint32_t counts[(IR_LINE >> IR_COUNTED_SHIFT) + 1];
 } ir_skimmer;

@@ -191,6 +191,10 @@ static void sweep(const marker *state)
 static void remove_dead_code(pass_context *context, ir_function *function)
 {
     ir_module *module = context->module;
+    /* Without constructs and variables, only an unused result can be dead. */
+    if (function->block_count == 1 && !ir_next_variable(&ir_entry_block(function)->label) &&
+        !module->has_debug_info && pass_has_settled(&pass_simplify, function))
+        return;
     ir_analyze(function, IR_CONSTRUCTS);
     if (function->reachable_count < function->order_count) {
         ir_remove_unreachable(function);

@@ -7,12 +7,13 @@
  */
 #include "ir/edit.h"
 #include "ir/liveness.h"
+#include "ir/peek.h"
 #include "passes/catalog.h"
 
 IR_HOT static void remove_dead_constants(pass_context *context)
 {
     ir_module *module = context->module;
-    if (!module->version && !module->may_have_unused_globals)
+    if (!module->version && !ir_may_have_unused_constants(module))
         return;
     ir_expand_groups(module);
     ir_for_each_global_reverse(inst, module) {

@@ -5,14 +5,15 @@
  *     %last = OpPhi %int %i %test    ; new
  *     OpStore %out %last             ; was %i
  *
- * The work is in ir/close.c, which merged returns and loop unrolling share.
+ * The work is in ir/close.c, which merged returns share.
  */
 #include "ir/close.h"
+#include "ir/peek.h"
 #include "passes/catalog.h"
 
 IR_HOT static void close_loops(pass_context *context, ir_function *function)
 {
-    if (function->loop_count && !ir_close_loops(function))
+    if (function->loop_count && ir_may_have_escapes(function) && !ir_close_loops(function))
         pass_decline(context, function, function->not_structured);
 }
 

@@ -21,26 +21,25 @@ typedef struct numbering {
     uint32_t mask;
 } numbering;
 
-static uint32_t word_of(ir_module *module, const ir_inst *inst, uint32_t index)
+static inline uint32_t word_of(ir_module *module, const ir_inst *inst, uint32_t index)
 {
     uint32_t word = inst->operands[index];
     return ir_operand_is_id(inst, index) ? ir_resolve(module, word) : word;
 }
 
-/* The words in an order that does not tell `a + b` from `b + a`. */
-static uint32_t key_word(ir_module *module, const ir_inst *inst, uint32_t index)
+/* 1 if its two operands are to be read the other way round, so that `a + b` meets `b + a`. */
+static inline uint32_t swap_of(ir_module *module, const ir_inst *inst)
 {
-    if (ir_has_trait(inst, IR_COMMUTES) && word_of(module, inst, 0) > word_of(module, inst, 1))
-        index ^= 1;
-    return word_of(module, inst, index);
+    return ir_has_trait(inst, IR_COMMUTES) && word_of(module, inst, 0) > word_of(module, inst, 1);
 }
 
 static bool are_equal(ir_module *module, const ir_inst *first, const ir_inst *second)
 {
     if (first->op != second->op || first->type != second->type || first->count != second->count)
         return false;
+    uint32_t swap = swap_of(module, first) ^ swap_of(module, second);
     for (uint32_t index = 0; index < first->count; index++) {
-        if (key_word(module, first, index) != key_word(module, second, index))
+        if (word_of(module, first, index) != word_of(module, second, index ^ swap))
             return false;
     }
     return ir_same_decorations(module, first->result, second->result);
@@ -50,8 +49,9 @@ static void number(const numbering *state, ir_inst *inst)
 {
     ir_module *module = state->module;
     uint64_t hash = ir_hash_step(inst->op, inst->type);
+    uint32_t swap = swap_of(module, inst);
     for (uint32_t index = 0; index < inst->count; index++)
-        hash = ir_hash_step(hash, key_word(module, inst, index));
+        hash = ir_hash_step(hash, word_of(module, inst, index ^ swap));
     uint32_t slot = (uint32_t)(hash >> 32) & state->mask;
     for (; state->slots[slot] && !are_equal(module, state->slots[slot], inst);
          slot = (slot + 1) & state->mask)
@@ -79,7 +79,7 @@ static void number_values(pass_context *context, ir_function *function)
         }
     }
     uint32_t size = 8;
-    while (size < 2 * candidates.count)
+    while (size < 4 * candidates.count)
         size *= 2;
     numbering state = {module, ir_scratch(module, ir_inst *, size), size - 1};
     for (uint32_t index = 0; index < candidates.count; index++)

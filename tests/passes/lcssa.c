@@ -1,6 +1,8 @@
 /* lcssa. */
 #include "tests/passes/shapes.h"
 
+#include "passes/pass.h"
+
 #define PASS "lcssa"
 #define COUNTING "for %entry %x {} "
 
@@ -129,8 +131,8 @@ Test(lcssa, gives_no_phi_to_a_constant_operand)
 
 Test(lcssa, declines_a_loop_that_is_not_structured)
 {
-    cli_module input =
-        SNIPPET(.body = "OpBranchConditional %c %body %before; %before = OpLabel; do {} OpReturn");
+    cli_module input = SNIPPET(.body = "OpBranchConditional %c %body %before; %before = OpLabel;"
+                                       "do { %v = OpLoad %uint %out; } OpStore %out %v; OpReturn");
     test_assert_contains(test_try_unverified(input, PASS).declines, "lcssa: function %");
 }
 
@@ -144,4 +146,40 @@ static snippet loops_in_a_row(unsigned size)
 Test(lcssa, scales)
 {
     assert_scales(PASS, loops_in_a_row);
+}
+
+static void note_opened(ir_module *module, void *opened)
+{
+    pass_run_pipeline(module, &(whittle_options){0});
+    *(bool *)opened = module->first_function->open;
+}
+
+static bool opens(const char *body)
+{
+    cli_module input = SNIPPET(.body = body);
+    char message[WHITTLE_MESSAGE_SIZE];
+    bool opened = false;
+    whittle_status status =
+        ir_with_closed_module(input.words, input.word_count, NULL, note_opened, &opened, message);
+    cr_assert(status <= WHITTLE_UNCHANGED, "%s", message);
+    return opened;
+}
+
+Test(lcssa, opens_only_a_function_that_a_value_may_escape_in)
+{
+    cr_assert(!opens(COUNTING "%v = OpPhi %uint %i %head; OpStore %out %v; OpReturn"));
+    cr_assert(!opens("for0 %entry %x { for1 %body0 %i0 {} } OpReturn"));
+    cr_assert(opens(COUNTING "OpStore %out %i; OpReturn"));
+    cr_assert(
+        opens(COUNTING "if %c { OpBranch %end } %v = OpPhi %uint %i %done %u1 %then; OpReturn"));
+}
+
+Test(lcssa, sees_an_escape_in_a_phi_that_stands_before_the_loop)
+{
+    CHANGES(PASS, .body =
+                      "OpBranch %outer; %outer = OpLabel; %v = OpPhi %uint %u0 %entry %i %again;"
+                      "OpLoopMerge %exit %again None; OpBranch %inner; %inner = OpLabel;"
+                      "for %inner %v {} OpBranch %again;"
+                      "%again = OpLabel; OpBranchConditional %c %outer %exit;"
+                      "%exit = OpLabel; OpReturn");
 }

@@ -37,7 +37,12 @@ static test_optimized optimize(cli_module input, const char *passes,
 test_optimized test_try_passes(cli_module input, const char *passes,
                                const whittle_specialization *specialization)
 {
-    return optimize(input, passes, specialization, true);
+    test_optimized verified = optimize(input, passes, specialization, true);
+    /* Verifying opens everything, and so hides the short cuts for what is closed. */
+    if (verified.status <= WHITTLE_UNCHANGED &&
+        !test_identical(verified.module, optimize(input, passes, specialization, false).module))
+        cr_assert_fail("%s gives other output without verify", passes);
+    return verified;
 }
 
 test_optimized test_try_unverified(cli_module input, const char *passes)

@@ -96,6 +96,20 @@ static whittle_passes pick_passes(subject *input)
     return passes;
 }
 
+/* Verifying opens everything, and so hides the short cuts for what is closed. */
+static void compare_unverified(const subject *input, whittle_options options,
+                               const whittle_result *verified)
+{
+    whittle_result result;
+    options.verify = false;
+    whittle_optimize(input->module.words, input->module.word_count, &options, &result);
+    bool is_same = result.word_count == verified->word_count &&
+                   (!result.words || !memcmp(result.words, verified->words, result.word_count * 4));
+    if (!is_same && is_valid(input->module, NULL))
+        target_fail(input->action, "the output is another without verify");
+    whittle_release(&result, NULL);
+}
+
 static bool optimize(subject *input)
 {
     whittle_passes passes = pick_passes(input);
@@ -109,6 +123,8 @@ static bool optimize(subject *input)
     whittle_result result;
     whittle_optimize(input->module.words, input->module.word_count, &options, &result);
     judge(input, result.status, (cli_module){result.words, result.word_count}, result.message);
+    if (options.verify && result.status <= WHITTLE_UNCHANGED)
+        compare_unverified(input, options, &result);
     whittle_release(&result, NULL);
     return result.status == WHITTLE_CHANGED;
 }
