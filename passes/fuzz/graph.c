@@ -39,6 +39,20 @@ void fuzz_set_only_edge(fuzzer *fuzz, fuzz_node *from, fuzz_node *to)
     fuzz_add_edge(fuzz, from, to);
 }
 
+static void note_stray_headers(fuzzer *fuzz, const ir_function *function)
+{
+    for (uint32_t at = function->structured_count; at < function->order_count; at++) {
+        const ir_inst *merge = ir_merge_inst(function->order[at]);
+        if (!merge)
+            continue;
+        ir_for_each_id_operand(index, merge) {
+            fuzz_node *named = fuzz_find_node(fuzz, merge->operands[index]);
+            if (named)
+                named->has_stray_header = true;
+        }
+    }
+}
+
 void fuzz_build_graph(fuzzer *fuzz, ir_function *function)
 {
     ir_analyze(function, IR_CONSTRUCTS | IR_DOMINATORS);
@@ -66,6 +80,7 @@ void fuzz_build_graph(fuzzer *fuzz, ir_function *function)
                 node->has_stray_edge = true;
         }
     }
+    note_stray_headers(fuzz, function);
 }
 
 static bool node_is_right(fuzzer *fuzz, const fuzz_node *node, const ir_block *block)
@@ -129,7 +144,7 @@ fuzz_node *fuzz_split(fuzzer *fuzz, ir_inst *first)
     fuzz_node *upper = fuzz_add_node(fuzz, first->block, lower);
     lower->block = ir_block_split(first, fuzz_fresh(fuzz));
     fuzz_facts_of(fuzz, ir_block_id(lower->block))->node = lower;
-    lower->is_merge = lower->is_continue = lower->has_stray_edge = false;
+    lower->is_merge = lower->is_continue = lower->has_stray_edge = lower->has_stray_header = false;
     fuzz_set_only_edge(fuzz, upper, lower);
     fuzz_branch(fuzz, upper, lower);
     return lower;

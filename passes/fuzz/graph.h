@@ -29,7 +29,8 @@ typedef struct fuzz_node {
     uint32_t visit;
     bool is_dead; /* the fact that it never runs */
     bool is_merge, is_continue, in_continue;
-    bool has_stray_edge; /* an unreachable block branches here, and is not among `preds` */
+    bool has_stray_edge;   /* an unreachable block branches here, and is not among `preds` */
+    bool has_stray_header; /* an unreachable header names it as its merge or continue target */
 } fuzz_node;
 
 /* NULL for a block that is unreachable, or whose function is. */

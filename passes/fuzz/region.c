@@ -50,7 +50,7 @@ void fuzz_propose_region(fuzzer *fuzz, ir_inst *at, fuzz_field *fields)
 static bool reach_block(fuzzer *fuzz, fuzz_region *region, ir_block *block)
 {
     fuzz_node *node = fuzz_node_of(fuzz, block);
-    if (!node || node->has_stray_edge || block == region->from->block)
+    if (!node || node->has_stray_edge || node->has_stray_header || block == region->from->block)
         return false;
     if (node->visit != fuzz->visit) {
         node->visit = fuzz->visit;

@@ -49,6 +49,17 @@ Test(dead_block, is_refused_before_the_merge_of_a_selection)
                         ADD(3));
 }
 
+Test(dead_block, is_refused_before_the_merge_of_an_unreachable_header)
+{
+    assert_last_refused(shader_with("OpBranch %4\n"
+                                    "%2 = OpLabel  OpSelectionMerge %4 None\n"
+                                    "OpBranchConditional %true %3 %4\n"
+                                    "%3 = OpLabel  OpReturn\n"
+                                    "%4 = OpLabel  OpReturn",
+                                    ""),
+                        ADD(1));
+}
+
 Test(dead_block, is_refused_at_the_edges_of_a_loop)
 {
     cli_module loop =

@@ -28,8 +28,8 @@ static bool applicable(fuzzer *fuzz, const fuzz_field *fields)
         return false;
     /* Neither a back edge nor a fall-through leads to a block that this one dominates. */
     const fuzz_node *successor = successor_of(fuzz, node);
-    return !successor->is_merge && !successor->is_continue && successor->idom == node &&
-           fuzz_can_nest(node);
+    return !successor->is_merge && !successor->is_continue && !successor->has_stray_header &&
+           successor->idom == node && fuzz_can_nest(node);
 }
 
 static void apply(fuzzer *fuzz, const fuzz_field *fields)
