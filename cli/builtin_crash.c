@@ -90,6 +90,19 @@ static bool is_interesting(cli_tester *tester, const cli_process *process)
            (test->ignores_place || strcmp(test->last.place, test->wanted.place) == 0);
 }
 
+static char *describe_refusal(const cli_tester *tester)
+{
+    const crash_test *test = tester->state;
+    if (*test->error)
+        return cli_format("%s", test->error);
+    if (test->last.outcome == REPLAY_BUILT)
+        return cli_format("the driver builds its pipeline");
+    return cli_format("its pipeline's outcome is '%s'%s%s%s",
+                      replay_outcome_name(test->last.outcome), *test->last.detail ? ": " : "",
+                      test->last.detail,
+                      is_fault(test->last.outcome) ? ", which is not the first failure" : "");
+}
+
 static cli_verdict probe(cli_tester *tester)
 {
     static cli_process process; /* one address, and so one slot */
@@ -191,6 +204,7 @@ const cli_test_kind cli_test_crash = {
     .open = open_test,
     .start = start,
     .is_interesting = is_interesting,
+    .describe_refusal = describe_refusal,
     .finish = cli_subject_report,
     .close = close_test,
 };

@@ -202,15 +202,22 @@ static void show_stream(const char *title, const char *text)
             text[length - 1] == '\n' ? "" : "\n");
 }
 
-static void explain_refusal(const cli_process *process, const char *name)
+static char *describe_end(const cli_process *process)
 {
     if (process->outcome == CLI_TIMED_OUT)
-        cli_error("%s is not interesting: the test timed out after %g s", name, process->timeout);
-    else if (process->outcome == CLI_SIGNALLED)
-        cli_error("%s is not interesting: the test was ended by signal %d (%s)", name,
-                  process->status, strsignal(process->status));
-    else
-        cli_error("%s is not interesting: the test exited with status %d", name, process->status);
+        return cli_format("the test timed out after %g s", process->timeout);
+    if (process->outcome == CLI_SIGNALLED)
+        return cli_format("the test was ended by signal %d (%s)", process->status,
+                          strsignal(process->status));
+    return cli_format("the test exited with status %d", process->status);
+}
+
+static void explain_refusal(const cli_tester *tester, const cli_process *process, const char *name)
+{
+    const cli_test_kind *kind = tester->options.kind;
+    char *cause = kind->describe_refusal ? kind->describe_refusal(tester) : describe_end(process);
+    cli_error("%s is not interesting: %s", name, cause);
+    free(cause);
     show_stream("output", process->output);
     show_stream("messages", process->errors);
 }
@@ -224,7 +231,7 @@ cli_verdict cli_tester_try(cli_tester *tester, const cli_module *module, const c
         tester->testing_seconds += process->seconds;
         verdict = verdict_of(tester, process);
         if (verdict == CLI_NOT_INTERESTING)
-            explain_refusal(process, name);
+            explain_refusal(tester, process, name);
         if (verdict == CLI_INTERESTING && tester->options.timeout <= 0)
             tester->options.timeout = cli_timeout_after(process->seconds, tester->options.jobs);
     }

@@ -34,6 +34,10 @@ typedef struct cli_test_kind {
     /* Also gets a process that timed out. The first is that of the input. */
     bool (*is_interesting)(cli_tester *tester, const cli_process *process);
 
+    /* Optional. Why the last test was not interesting, where the end of its process does not tell.
+     * The caller frees the text. */
+    char *(*describe_refusal)(const cli_tester *tester);
+
     /* Optional. Writes what belongs beside the result. False after saying why. */
     bool (*finish)(cli_tester *tester, const cli_module *result, const char *result_path);
 

@@ -83,9 +83,12 @@ Test(campaign, the_log_of_a_crashed_program_shrinks)
     cr_assert_neq(run.status, 0);
     const char *variant = json_string_value(json_at(records_of("capture", "rewrite"), "0/variant"));
     const char *stem = test_format("capture/%s", shader_hash(shader));
-    run = test_run_tool(LIST("fuzz", test_format("%s.spv", stem), "--shrink",
-                             test_format("%s.%s.log", stem, variant), "-o", "small.spv", "--crash"),
-                        driver);
+    const char *const *shrink =
+        LIST("fuzz", test_format("%s.spv", stem), "--shrink",
+             test_format("%s.%s.log", stem, variant), "-o", "small.spv", "--crash");
+    test_assert_contains(test_run_tool(shrink, NULL).errors,
+                         "the variant is not interesting: the driver builds its pipeline");
+    run = test_run_tool(shrink, driver);
     cr_assert_eq(run.status, 0, "%s", run.errors);
     const char *log = test_read_file(test_path("small.spv.log"), NULL);
     cr_assert_leq(count_of(log, "\n"), 1 + 5, "%s", log);
