@@ -35,7 +35,8 @@ static const whittle_description presets[] = {
      "eliminate-dead-branches,remove-switch-wrappers,eliminate-dead-code-aggressive,merge-blocks,"
      "eliminate-dead-functions,eliminate-dead-variables,eliminate-dead-types"},
     {"specialize", "At pipeline creation: freeze that pipeline's constants, then optimize",
-     "freeze-spec-const,defer-unrolling,O"},
+     /* What the values make dead goes before anything else visits it. */
+     "freeze-spec-const,eliminate-dead-branches,defer-unrolling,O"},
 };
 
 /* A BOM or quotes come along when a value is pasted or a file is saved. */
