@@ -134,6 +134,7 @@ typedef struct ir_module {
     bool is_shader;                 /* so its control flow must be structured */
     bool has_literal_ext_set;       /* an imported set has operands that are not ids */
     bool has_lines, has_debug_info; /* its functions may have source lines, and debug scopes */
+    bool was_verified;              /* an earlier run has verified the same words */
     bool has_forwards;              /* ir_replace was called since ir_settle */
     bool forwards_global;           /* and on an id of module scope */
     uint32_t settled_version;

@@ -112,6 +112,8 @@ static void print_outcome(text_buffer *text, const layer_rewrite *rewrite)
     }
     if (rewrite->cached)
         text_append(text, " (cached)");
+    else if (rewrite->was_verified)
+        text_append(text, " (seen with other values)");
     if (rewrite->variant)
         text_append(text, ", fuzzed with %zu transformations", rewrite->variant->made.log.count);
 }

@@ -9,6 +9,7 @@
 #include "layer/report.h"
 #include "layer/specialization.h"
 #include "layer/variant.h"
+#include "passes/pass.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,20 +52,31 @@ static void optimize(layer_rewrite *rewrite, const whittle_specialization *speci
         .user = rewrite,
     };
     whittle_result *result = &rewrite->result;
-    if (whittle_optimize(rewrite->code, rewrite->size / sizeof(uint32_t), &options, result) ==
-        WHITTLE_CHANGED) {
+    if (pass_optimize(rewrite->code, rewrite->size / sizeof(uint32_t), &options,
+                      rewrite->was_verified, result) == WHITTLE_CHANGED) {
         rewrite->code = result->words;
         rewrite->size = result->word_count * sizeof(uint32_t);
         rewrite->changed = true;
     }
 }
 
+/* Verifying does not depend on the values, so the pipelines of one module share it. */
+static void specialize_verifying_once(result_cache *cache, wide_hash code, layer_rewrite *rewrite,
+                                      const whittle_specialization *specialization)
+{
+    wide_hash key = hash_extend(code, "verified", strlen("verified"));
+    cached_result verdict = {.status = WHITTLE_UNCHANGED};
+    rewrite->was_verified = cache_find(cache, key, &verdict);
+    optimize(rewrite, specialization);
+    if (!rewrite->was_verified && !rewrite_failed(rewrite))
+        cache_store(cache, key, &verdict);
+}
+
 static void optimize_through_cache(result_cache *cache, layer_rewrite *rewrite,
                                    const whittle_specialization *specialization)
 {
-    wide_hash key = hash_extend((wide_hash){0}, rewrite->code, rewrite->size);
-    if (specialization)
-        key = specialization_hash(key, specialization);
+    wide_hash code = hash_extend((wide_hash){0}, rewrite->code, rewrite->size);
+    wide_hash key = specialization ? specialization_hash(code, specialization) : code;
 
     whittle_result *result = &rewrite->result;
     cached_result cached;
@@ -79,7 +91,10 @@ static void optimize_through_cache(result_cache *cache, layer_rewrite *rewrite,
         return;
     }
 
-    optimize(rewrite, specialization);
+    if (specialization)
+        specialize_verifying_once(cache, code, rewrite, specialization);
+    else
+        optimize(rewrite, NULL);
     cached = (cached_result){result->status, result->changed_by, result->words,
                              result->words ? rewrite->size : 0, ""};
     memcpy(cached.message, result->message, sizeof cached.message);

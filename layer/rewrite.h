@@ -29,6 +29,7 @@ typedef struct layer_rewrite {
     const void *code; /* what goes down: the shader's own pointer, unless `changed` */
     size_t size;
     bool changed, replaced, filtered_out, cached;
+    bool was_verified; /* for another pipeline of the same code */
     const layer_instance *instance;
     uint64_t hash;             /* this and the next three are set under NEEDS_HASHES only */
     VkShaderStageFlags stages; /* the use's, else those of all entry points */

@@ -40,6 +40,12 @@ bool pass_has_settled(const pass_info *pass, const ir_function *function);
 /* Runs the options' passes on a parsed module. Returns which changed it, as in whittle_result. */
 uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options);
 
+/* whittle_optimize. With `was_verified`, the same passes have succeeded on the same words before.
+ */
+whittle_status pass_optimize(const uint32_t *words, size_t word_count,
+                             const whittle_options *options, bool was_verified,
+                             whittle_result *result);
+
 /* NULL past the last one. */
 const pass_info *pass_at(size_t index);
 

@@ -112,7 +112,9 @@ IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *opti
         verifies_input |= pass->needs_verified_input;
     }
     ir_limit_memory(module);
-    if (verifies_input)
+    if (verifies_input && module->was_verified)
+        ir_open_all(module);
+    else if (verifies_input)
         ir_verify(module, WHITTLE_MALFORMED);
 
     uint64_t changed_by = 0;
@@ -129,12 +131,14 @@ IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *opti
 
 typedef struct optimization {
     const whittle_options *options;
+    bool was_verified;
     whittle_result *result;
 } optimization;
 
 IR_HOT static void optimize(ir_module *module, void *context)
 {
     const optimization *job = context;
+    module->was_verified = job->was_verified;
     uint64_t changed_by = pass_run_pipeline(module, job->options);
     if (!changed_by)
         return;
@@ -143,17 +147,24 @@ IR_HOT static void optimize(ir_module *module, void *context)
     job->result->changed_by = changed_by;
 }
 
+IR_HOT whittle_status pass_optimize(const uint32_t *words, size_t word_count,
+                                    const whittle_options *options, bool was_verified,
+                                    whittle_result *result)
+{
+    optimization job = {options, was_verified, result};
+    result->words = NULL;
+    result->word_count = 0;
+    result->changed_by = 0;
+    result->status = ir_with_closed_module(words, word_count, options->allocator, optimize, &job,
+                                           result->message);
+    return result->status;
+}
+
 IR_HOT whittle_status whittle_optimize(const uint32_t *words, size_t word_count,
                                        const whittle_options *options, whittle_result *result)
 {
     static const whittle_options defaults = {0};
-    optimization job = {options ? options : &defaults, result};
-    result->words = NULL;
-    result->word_count = 0;
-    result->changed_by = 0;
-    result->status = ir_with_closed_module(words, word_count, job.options->allocator, optimize,
-                                           &job, result->message);
-    return result->status;
+    return pass_optimize(words, word_count, options ? options : &defaults, false, result);
 }
 
 void whittle_release(whittle_result *result, const whittle_allocator *allocator)

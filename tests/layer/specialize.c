@@ -74,6 +74,16 @@ Test(specialize, the_cache_goes_by_content_and_by_the_values_that_matter)
     cr_assert_eq(count_in(logged(), "(cached)"), 1);
 }
 
+Test(specialize, the_pipelines_of_a_module_share_its_verification)
+{
+    VkShaderModule module = create_module(mock.device, original);
+    for (uint32_t value = 0; value < 3; value++) {
+        cr_assert(value_gives(module, value, specialized(original, value)));
+        cr_assert_eq(count_in(logged(), "(seen with other values)"), value);
+    }
+    vkDestroyShaderModule(mock.device, module, NULL);
+}
+
 Test(specialize, invalid_values_are_left_to_the_driver)
 {
     const uint32_t data[] = {1, 2};
