@@ -39,8 +39,8 @@ static const whittle_description presets[] = {
      "freeze-spec-const,eliminate-dead-branches,defer-unrolling,O"},
 };
 
-/* A BOM or quotes come along when a value is pasted or a file is saved. */
-static const char separators[] = ", \t\r\n;:\"'\xef\xbb\xbf";
+/* A BOM, a no-break space or quotes come along when a value is pasted or a file is saved. */
+static const char separators[] = ", \t\r\n;:\"'\xef\xbb\xbf\xc2\xa0";
 
 IR_HOT const pass_info *pass_at(size_t index)
 {
