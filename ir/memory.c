@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Chunks are cut to the input's size, so that small modules need one and large ones waste little.
  * The largest stays below the size from which malloc maps fresh pages for each call. */
@@ -10,6 +11,13 @@ enum {
     SMALLEST_CHUNK = 8 << 10,
     LARGEST_CHUNK = 96 << 10,
     LAZY_TABLE = 8 << 20
+};
+
+/* On a module of megabytes, faulting small pages in takes as long as the default passes do. Unless
+ * the caller brings an allocator, its nodes go into huge pages, apart from the program's heap. */
+enum {
+    HUGE_PAGE = 2 << 20,
+    HUGE_INPUT = 1 << 20
 };
 
 /* The limit on work alone would let phis take hundreds of times the input's size. */
@@ -22,6 +30,7 @@ enum {
 typedef struct ir_chunk {
     struct ir_chunk *next;
     size_t size; /* of the bytes that follow */
+    _Alignas(8) bool is_mapped;
 } ir_chunk;
 
 IR_HOT static void *default_allocate(void *user, size_t size)
@@ -48,7 +57,7 @@ IR_HOT void ir_memory_init(ir_memory *memory, const whittle_allocator *allocator
                                                               : (size_t)LARGEST_CHUNK;
     *memory = (ir_memory){
         .allocator = *ir_allocator_or_default(allocator),
-        .lasting = {.chunk_size = size},
+        .lasting = {.chunk_size = size, .maps_huge_pages = !allocator && input_size >= HUGE_INPUT},
         .scratch = {.chunk_size = size / 2},
         .room = SIZE_MAX / 2,
     };
@@ -96,7 +105,10 @@ static void free_chunks(ir_memory *memory, ir_chunk *chunk)
 {
     while (chunk) {
         ir_chunk *next = chunk->next;
-        ir_free(memory, chunk);
+        if (chunk->is_mapped)
+            munmap(chunk, HUGE_PAGE);
+        else
+            ir_free(memory, chunk);
         chunk = next;
     }
 }
@@ -117,6 +129,28 @@ IR_HOT void ir_memory_free(ir_memory *memory)
     free_chunks(memory, memory->lasting.chunks);
 }
 
+static ir_chunk *map_huge_page(ir_module *module)
+{
+    void *page = mmap(NULL, HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        ir_fail(module, WHITTLE_NO_MEMORY, "%d bytes could not be allocated", HUGE_PAGE);
+    (void)madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+    return page;
+}
+
+static inline ir_chunk *new_chunk(ir_module *module, const ir_arena *arena, size_t size)
+{
+    bool is_mapped = arena->maps_huge_pages && size < arena->chunk_size;
+    size_t room = size < arena->chunk_size ? arena->chunk_size : size + 8;
+    room = is_mapped ? HUGE_PAGE - sizeof(ir_chunk) : room;
+    if (room > module->memory.room)
+        ir_fail(module, WHITTLE_LIMIT, "the memory limit is exceeded");
+    module->memory.room -= room;
+    ir_chunk *chunk = is_mapped ? map_huge_page(module) : ir_allocate(module, sizeof *chunk + room);
+    *chunk = (ir_chunk){.size = room, .is_mapped = is_mapped};
+    return chunk;
+}
+
 IR_HOT void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
@@ -128,16 +162,10 @@ IR_HOT void ir_arena_grow(ir_module *module, ir_arena *arena, size_t size)
         ir_free(&module->memory, too_small);
     }
     ir_chunk *chunk = arena->spare;
-    if (chunk) {
+    if (chunk)
         arena->spare = chunk->next;
-    } else {
-        size_t room = size < arena->chunk_size ? arena->chunk_size : size + 8;
-        if (room > module->memory.room)
-            ir_fail(module, WHITTLE_LIMIT, "the memory limit is exceeded");
-        module->memory.room -= room;
-        chunk = ir_allocate(module, sizeof *chunk + room);
-        chunk->size = room;
-    }
+    else
+        chunk = new_chunk(module, arena, size);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->next = (char *)(chunk + 1);

@@ -16,6 +16,7 @@ typedef struct ir_arena {
     char *next, *end;
     struct ir_chunk *chunks, *spare;
     size_t chunk_size;
+    bool maps_huge_pages;
 } ir_arena;
 
 /* From ids to numbers, 0 by default. Making or clearing one costs nothing, since an entry counts

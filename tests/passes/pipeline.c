@@ -2,8 +2,10 @@
 #include "tests/generator/generator.h"
 #include "tests/passes/shapes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *parsed(const char *list)
 {
@@ -24,6 +26,7 @@ Test(pipeline, reads_lists_however_they_are_typed)
                                " Merge_Return ; LCSSA\r\n",
                                "\xef\xbb\xbf\"merge-return, lcssa,\"",
                                "merge-return:none:lcssa",
+                               "merge-return,\xc2\xa0lcssa",
                                "-eliminate-dead-const",
                                "default -eliminate-dead-const"};
     for (size_t index = 0; index < sizeof spellings / sizeof *spellings; index++)
@@ -142,4 +145,46 @@ Test(pipeline, survives_the_failure_of_any_allocation)
         for (size_t index = 0; whittle_preset_at(index); index++)
             fail_each_allocation(input, whittle_preset_at(index)->name);
     }
+}
+
+/* Mappings that were advised so have the flag "hg", whether or not the kernel follows the advice.
+ */
+static size_t count_huge_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    cr_assert(maps);
+    size_t count = 0;
+    for (char line[1024]; fgets(line, sizeof line, maps);)
+        count += strncmp(line, "VmFlags:", strlen("VmFlags:")) == 0 && strstr(line, " hg");
+    fclose(maps);
+    return count;
+}
+
+static void note_huge_mappings(void *most, const whittle_event *event)
+{
+    if (event->kind == WHITTLE_PASS_END)
+        *(size_t *)most = count_huge_mappings();
+}
+
+Test(pipeline, a_large_module_takes_huge_pages_and_gives_them_back)
+{
+    if (access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0)
+        cr_skip_test("the kernel has no huge pages");
+    generator_options shape = generator_early_returns(1, GENERATOR_SSA, 1200000);
+    generator_program program = generator_generate(&shape);
+    test_keep(program.words);
+    size_t before = count_huge_mappings();
+    size_t during = 0;
+    whittle_options options = {.on_event = note_huge_mappings, .user = &during};
+    whittle_result mapped;
+    cr_assert(whittle_optimize(program.words, program.word_count, &options, &mapped) ==
+              WHITTLE_CHANGED);
+    cr_assert(during > before && count_huge_mappings() == before);
+
+    whittle_result allocated;
+    options.allocator = &(whittle_allocator){allocate, release, &(rationing){0}};
+    whittle_optimize(program.words, program.word_count, &options, &allocated);
+    cr_assert(during == before);
+    cr_assert(test_identical((cli_module){test_keep(mapped.words), mapped.word_count},
+                             (cli_module){test_keep(allocated.words), allocated.word_count}));
 }
