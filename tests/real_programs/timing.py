@@ -6,8 +6,10 @@ machine does falls on them alike. The side without the layer runs twice, which s
 
 import contextlib
 import ctypes
+import itertools
 import os
 import resource
+import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
@@ -17,6 +19,7 @@ from trial import Trial
 STOPWATCH = "VK_LAYER_WHITTLE_stopwatch"
 SIDES = {"without": STOPWATCH, "with": f"{STOPWATCH}:{LAYER}", "again": STOPWATCH}
 PR_SET_CHILD_SUBREAPER = 36
+SECONDS_PER_ROUND = 7  # a short run is noisier, and is repeated to fill this time
 HEADING = """\
 | Client | Driver | Creation, ms | With the layer | Speed-up | Run, s | With the layer | Change \
 | Noise | Output |
@@ -60,7 +63,10 @@ def take_sample(trial: Trial, side: str, number: int) -> Sample:
 def time_client(trial: Trial) -> str:
     samples: dict[str, list[Sample]] = {side: [] for side in SIDES}
     with ProcessPoolExecutor(len(SIDES)) as pool:
-        for number in range(trial.options.time):
+        end = time.monotonic() + SECONDS_PER_ROUND * trial.options.time
+        for number in itertools.count():
+            if number >= trial.options.time and time.monotonic() > end:
+                break
             running = {side: pool.submit(take_sample, trial, side, number) for side in SIDES}
             for side, future in running.items():
                 samples[side].append(future.result())

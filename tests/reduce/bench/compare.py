@@ -11,10 +11,12 @@ import ctypes
 import json
 import math
 import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -64,6 +66,8 @@ TASKS = [
     ("13-ssa:--bytes 3500", "driver"),
     ("14-ssa:--bytes 3500", "driver"),
 ]
+
+MOST_SECONDS = 150  # of wall time, after which a reducer counts as failed
 
 # $1 is the pass, $2 the exit status that it had on the input, and $3 the candidate.
 SPIRV_OPT_TEST = """#!/bin/sh
@@ -129,7 +133,10 @@ def run(reducer: list[str], module: Path, test: list[str]) -> Result:
             [*reducer, "--scalar-block-layout", "--step-limit=1000000", module, "-o", output, "--",
              *test], cwd=folder, env={**os.environ, "CALL_COUNTER": str(counter)},
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        limit = threading.Timer(MOST_SECONDS, os.kill, [process.pid, signal.SIGKILL])
+        limit.start()
         seconds = own_seconds(process)
+        limit.cancel()
         size = output.stat().st_size if process.returncode == 0 else 0
         return Result(counter.stat().st_size, size, seconds)
 
