@@ -6,6 +6,7 @@
 #include "passes/fuzz/fuzz.h"
 
 #include "ir/inspect.h"
+#include "ir/legalize.h"
 #include "passes/fuzz/transformation.h"
 
 #include <stdio.h>
@@ -187,6 +188,7 @@ static void transform(ir_module *module, void *context)
     }
     if (!job->variant->log.count)
         return;
+    ir_legalize(module);
     /* A fault of ours must not be taken for the driver's. */
     ir_verify(module, WHITTLE_INTERNAL);
     fuzz_check_graph(&job->fuzz);

@@ -244,6 +244,23 @@ Test(transformations, a_callee_is_inlined_once_it_has_one_return)
     cr_assert_eq(test_count_ops(output, SpvOpFunctionCall), 0);
 }
 
+Test(transformations, an_inlined_argument_becomes_no_negative_index)
+{
+    cli_module input = test_assemble(
+        "OpCapability Shader  OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %main \"main\"  OpExecutionMode %main LocalSize 1 1 1\n"
+        "%void = OpTypeVoid  %int = OpTypeInt 32 1  %pair = OpTypeVector %int 2\n"
+        "%action = OpTypeFunction %void  %setter = OpTypeFunction %void %int\n"
+        "%to_int = OpTypePointer Private %int  %to_pair = OpTypePointer Private %pair\n"
+        "%minus = OpConstant %int -1  %both = OpVariable %to_pair Private\n"
+        "%main = OpFunction %void None %action  %1 = OpLabel\n"
+        "%10 = OpFunctionCall %void %20 %minus  OpReturn  OpFunctionEnd\n"
+        "%20 = OpFunction %void None %setter  %21 = OpFunctionParameter %int  %22 = OpLabel\n"
+        "%23 = OpAccessChain %to_int %both %21  OpReturn  OpFunctionEnd\n");
+    test_assert_contains(test_disassemble(apply_records(input, "inline-call call=%10 fresh=%200")),
+                         "4294967295");
+}
+
 Test(transformations, hints_change)
 {
     assert_gives(loop_with("", ""), "set-control-hint of=%2 hint=dont", "%6 %5 DontUnroll");
