@@ -37,6 +37,9 @@ void pass_decline(pass_context *context, const ir_function *function, const char
 /* Whether nothing has changed the function since that pass had it. */
 bool pass_has_settled(const pass_info *pass, const ir_function *function);
 
+/* Runs ir_legalize now, if an earlier pass calls for it. The pipeline does so before it emits. */
+void pass_legalize(pass_context *context);
+
 /* Runs the options' passes on a parsed module. Returns which changed it, as in whittle_result. */
 uint64_t pass_run_pipeline(ir_module *module, const whittle_options *options);
 

@@ -56,7 +56,7 @@ static void run_on_functions(pass_context *context, size_t index)
 }
 
 /* Only the optimizer's passes and freezing replace values or make variables. */
-static void legalize(pass_context *context)
+void pass_legalize(pass_context *context)
 {
     if (context->needs_legalizing)
         ir_legalize(context->module);
@@ -89,7 +89,7 @@ static bool run_pass(pass_context *context, size_t index)
     report(context, (whittle_event){.kind = WHITTLE_PASS_END, .changed = changed});
 
     if (context->options->snapshots) {
-        legalize(context);
+        pass_legalize(context);
         uint32_t *words = ir_scratch(module, uint32_t, module->word_count);
         ir_emit(module, words);
         report(context, (whittle_event){.kind = WHITTLE_PASS_OUTPUT,
@@ -125,7 +125,7 @@ IR_HOT uint64_t pass_run_pipeline(ir_module *module, const whittle_options *opti
         if (options->verify)
             ir_verify(module, WHITTLE_INTERNAL);
     }
-    legalize(&context);
+    pass_legalize(&context);
     return changed_by;
 }
 

@@ -8,6 +8,7 @@
 
 static void compact_ids(pass_context *context)
 {
+    pass_legalize(context); /* it adds and removes constants */
     ir_renumber(context->module);
 }
 

@@ -87,6 +87,16 @@ Test(operand_rules, an_index_becomes_no_negative_constant)
                "OpPtrAccessChain %shared %rows %open %1");
 }
 
+Test(operand_rules, mending_an_index_leaves_no_gap_in_compact_ids)
+{
+    outcome result = CHANGES(
+        "simplify-instructions,compact-ids", .globals = SIGNED_GLOBALS,
+        .body = "%i = OpISub %int %s0 %s1; if %c { %p = OpAccessChain %stored %buffer %u0 %i;"
+                "OpStore %p %x; OpBranch %end } OpReturn");
+    test_assert_contains(test_disassemble(result.output), "4294967295");
+    cr_assert(test_run_passes(result.output, "compact-ids").status == WHITTLE_UNCHANGED);
+}
+
 Test(operand_rules, the_older_debug_info_may_stand_before_a_phi)
 {
     snippet parts = {
