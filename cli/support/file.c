@@ -103,8 +103,9 @@ static bool names_descriptor(const char *path)
 {
     static const char *const starts[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
-        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
-            return true;
+        size_t length = strlen(starts[i]);
+        if (strncmp(path, starts[i], length) == 0)
+            return !strchr(path + length, '/'); /* else it lies in a folder that is open */
     }
     return strcmp(path, "-") == 0;
 }

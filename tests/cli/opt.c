@@ -68,6 +68,16 @@ Test(opt, a_file_behind_standard_output_is_not_replaced)
     test_assert_contains(test_read_file(test_path("log"), NULL), "earlier\n; SPIR-V");
 }
 
+Test(opt, a_file_in_a_folder_behind_a_descriptor_is_replaced)
+{
+    const char *argv[] = {"sh", "-c", "\"$WHITTLE_TEST_TOOL\" opt -S \"$0\" -o /dev/fd/3/out 3<.",
+                          example_path(), NULL};
+    test_write_text("out", "earlier\n");
+    assert_status(test_run((cli_process_options){.argv = argv}), CLI_DONE);
+    cr_assert_str_eq(test_read_file(test_path("out"), NULL),
+                     tool_succeeds("opt", "-S", example_path()).output);
+}
+
 Test(opt, print_after_shows_only_the_named_passes)
 {
     const char *errors = tool_succeeds("opt", "--print-after", "lcssa", example_path()).errors;
