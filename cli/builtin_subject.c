@@ -153,8 +153,10 @@ void cli_subject_use_pipeline(cli_tester *tester, size_t pipeline)
     tester->keeps_interface = !(owner->stages[number].stage & last_stages);
 }
 
-static char *find_subject(cli_subject *subject, const char *path, bool needs_pipeline)
+static char *find_subject(cli_tester *tester, bool needs_pipeline)
 {
+    cli_subject *subject = tester->state;
+    const char *path = tester->input_path;
     char *error = NULL;
     if (!capture_find_code(subject->index, path, &subject->code, &error) ||
         !capture_load_code(subject->index, subject->code, &subject->input, &error))
@@ -162,7 +164,10 @@ static char *find_subject(cli_subject *subject, const char *path, bool needs_pip
     find_pipelines(subject);
     if (needs_pipeline && subject->pipeline == CAPTURE_NONE)
         return cli_format("no pipeline of the capture uses %s; --app needs none", path);
-    return NULL;
+    if (subject->pipeline == CAPTURE_NONE)
+        return NULL;
+    cli_subject_use_pipeline(tester, subject->pipeline);
+    return subject->record ? NULL : cli_format("the record of %s's pipeline is not JSON", path);
 }
 
 void *cli_subject_open(cli_tester *tester, size_t size, bool needs_pipeline)
@@ -178,7 +183,7 @@ void *cli_subject_open(cli_tester *tester, size_t size, bool needs_pipeline)
         return NULL;
     cli_subject *subject = tester->state = cli_allocated(calloc(1, size));
     subject->index = index;
-    char *error = find_subject(subject, tester->input_path, needs_pipeline);
+    char *error = find_subject(tester, needs_pipeline);
     if (error) {
         cli_error("%s", error);
         free(error);
@@ -191,8 +196,6 @@ void *cli_subject_open(cli_tester *tester, size_t size, bool needs_pipeline)
         setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
         setenv("__GL_SHADER_DISK_CACHE", "0", false);
     }
-    if (subject->pipeline != CAPTURE_NONE)
-        cli_subject_use_pipeline(tester, subject->pipeline);
     return subject;
 }
 

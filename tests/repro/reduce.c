@@ -311,6 +311,13 @@ Test(capture, must_be_there_and_sound)
     assert_refused(reduce(NULL, input, "--differs"), "capture/index.jsonl");
 }
 
+Test(capture, with_a_damaged_create_info_is_refused_for_that)
+{
+    const char *input = capture(COMPUTE, NULL);
+    edit_index("\"sType\":29", "\"sType\":what");
+    assert_refused(reduce(NULL, input, "--differs", "--passes", "O"), "pipeline is not JSON");
+}
+
 Test(capture, of_the_user_is_never_written_over)
 {
     const char *input = capture(COMPUTE, ON_XOR("crash"));
