@@ -82,7 +82,7 @@ static inline bool finds_escape(escape_search *search, const ir_function *functi
             if (finds_sealed_before(search, at))
                 return true;
             search->unsearched = at + ir_length_at(at);
-            if (is_label) {
+            if (is_label && search->outer.count) {
                 ir_id *sealed = search->innermost.results;
                 seal_loop(search, results);
                 results = sealed;

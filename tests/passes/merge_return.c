@@ -309,8 +309,8 @@ Test(merge_return, declines_a_shader_that_is_not_structured)
     const char *arms[] = {
         "OpReturn",
         "OpLoopMerge %end %b None; OpBranchConditional %d %b %end; %end = OpLabel; OpReturn",
-        "OpLoopMerge %end %latch None; OpBranchConditional %d %latch %end;"
-        "%latch = OpLabel; OpBranch %b; %end = OpLabel; OpReturn",
+        ("OpLoopMerge %end %latch None; OpBranchConditional %d %latch %end;"
+         "%latch = OpLabel; OpBranch %b; %end = OpLabel; OpReturn"),
     };
     for (size_t index = 0; index < sizeof arms / sizeof *arms; index++) {
         const char *body = test_format(
