@@ -5,6 +5,7 @@
 #include "cli/support/message.h"
 #include "layer/stages.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -215,6 +216,9 @@ static json_t *specialization_of(const row *variant)
     if (!variant->last_pipeline)
         return json_array();
     json_t *record = capture_record(variant->last_pipeline);
+    if (!record)
+        cli_note("the record of pipeline %016" PRIx64 " is damaged, so its values are left out",
+                 variant->last_pipeline->id);
     json_t *stage = json_array_get(json_object_get(record, "stages"), variant->last_stage);
     json_t *values = json_incref(json_object_get(stage, "specialization"));
     json_decref(record);

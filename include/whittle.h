@@ -81,7 +81,7 @@ typedef struct whittle_event {
     size_t word_count;
 } whittle_event;
 
-/* All zeros gives the default passes and malloc. */
+/* All zeros gives the default passes, and memory from malloc or, for large modules, mmap. */
 typedef struct whittle_options {
     const whittle_passes *passes;
     const whittle_specialization *specialization;

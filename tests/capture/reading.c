@@ -84,6 +84,15 @@ Test(list, json_shows_each_variant)
     assert_json(rows, "1/driver_nanoseconds", "7000000");
 }
 
+Test(list, says_when_damage_hides_a_variants_values)
+{
+    char *text = test_keep(strdup(quoted(first_format)));
+    *strstr(text, ":2048") = ';';
+    test_write_text("capture/index.jsonl", text);
+    test_assert_contains(test_tool("list", "--variants", "capture").errors,
+                         "pipeline 00000000000000d1 is damaged");
+}
+
 Test(list, a_module_without_a_pipeline_gets_its_stage_from_its_file)
 {
     capture_scene("compute");
