@@ -194,3 +194,14 @@ Test(moves, all_entry_points_but_one_can_go)
                      compute_shader("", "OpReturn"));
     cr_assert_eq(run_trial(&trial, (uint8_t[]){SEARCH_TAKEN, SEARCH_TAKEN}).offer, SEARCH_REFUSED);
 }
+
+Test(moves, what_dead_code_branches_to_becomes_no_continue_target)
+{
+    cli_module module =
+        compute_shader("", "OpBranch %head %head = OpLabel OpLoopMerge %end %latch None\n"
+                           "OpBranchConditional %yes %body %end %dead = OpLabel OpBranch %body\n"
+                           "%body = OpLabel OpBranch %latch %latch = OpLabel OpBranch %head\n"
+                           "%end = OpLabel OpReturn");
+    outcome result = apply_all(module, &reduce_block_pairs, &defaults, 0);
+    cr_assert_eq(result.offer, SEARCH_SAME);
+}

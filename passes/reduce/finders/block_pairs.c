@@ -12,6 +12,9 @@ static bool can_merge(const ir_block *block, const ir_block *next)
         return false;
     if (!next->is_continue)
         return true;
+    /* Dead code outside the loop may name the block, and may not name a continue target. */
+    if (block->function->structured_count < block->function->order_count)
+        return false;
     /* The block becomes the continue target, which for a header means a loop of one block. */
     if (is_loop_header)
         return block == next->loop && block->preds[block->pred_count - 1] == next &&
