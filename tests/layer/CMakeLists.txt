@@ -13,7 +13,7 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/mock_driver.json CONTENT [[
 add_library(probed_layer MODULE mock/probes.c)
 whittle_link_layer(probed_layer)
 foreach(function malloc calloc realloc strdup strndup asprintf open_memstream clock_gettime
-                 pthread_mutex_lock vsnprintf hash_bytes hash_extend whittle_optimize)
+                 pthread_mutex_lock vsnprintf hash_bytes hash_extend pass_optimize)
   target_link_options(probed_layer PRIVATE LINKER:--wrap=${function})
 endforeach()
 whittle_add_manifest(probed_manifest OUTPUT ${PROJECT_BINARY_DIR}/tests/probed/layer.json

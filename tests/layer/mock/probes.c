@@ -39,9 +39,10 @@ WRAP(PROBE_FORMAT, int, vsnprintf, (char *text, size_t size, const char *format,
 WRAP(PROBE_HASH, uint64_t, hash_bytes, (const void *bytes, size_t size), (bytes, size))
 WRAP(PROBE_HASH, wide_hash, hash_extend, (wide_hash hash, const void *bytes, size_t size),
      (hash, bytes, size))
-WRAP(PROBE_OPTIMIZE, whittle_status, whittle_optimize,
-     (const uint32_t *words, size_t count, const whittle_options *options, whittle_result *result),
-     (words, count, options, result))
+WRAP(PROBE_OPTIMIZE, whittle_status, pass_optimize,
+     (const uint32_t *words, size_t count, const whittle_options *options, bool was_verified,
+      whittle_result *result),
+     (words, count, options, was_verified, result))
 // clang-format on
 
 int __wrap_asprintf(char **text, const char *format, ...)
