@@ -8,6 +8,9 @@
  *
  * It replaces values only. The branches that this decides are left to eliminate-dead-branches.
  *
+ * Most values vary at first sight and are never visited again, so only the others watch their
+ * operands, and no use lists are needed.
+ *
  * Cost: linear. A value changes at most three times, and a block's exits twice.
  */
 #include "ir/analysis.h"
@@ -25,11 +28,20 @@
 #define NO_EXIT (UINT32_MAX - 1)
 #define VARIES UINT32_MAX
 
+typedef struct watcher {
+    const ir_inst *inst;
+    uint32_t index; /* of the operand */
+    uint32_t next;
+} watcher;
+
 typedef struct propagation {
     ir_module *module;
     ir_folder *folder;
     ir_map *states;
-    ir_words changed; /* values and labels whose users have yet to be told */
+    ir_map *first_watcher; /* by value or label: one more than an index in `watchers` */
+    IR_VECTOR(watcher) watchers;
+    ir_insts hopeful; /* values that did not vary at first sight */
+    ir_words changed; /* values and labels whose watchers have yet to be told */
     ir_blocks reached;
     ir_words operands;
 } propagation;
@@ -53,6 +65,13 @@ static bool same_constant(ir_module *module, ir_id first, ir_id second)
            memcmp(left.bits, right.bits, left.shape.count * sizeof *left.bits) == 0;
 }
 
+static inline void set_state(propagation *state, ir_id id, uint32_t value)
+{
+    ir_map_set(state->states, id, value);
+    if (ir_map_get(state->first_watcher, id))
+        ir_push(state->module, &state->changed, id);
+}
+
 static void meet(propagation *state, const ir_inst *inst, uint32_t value)
 {
     ir_module *module = state->module;
@@ -64,8 +83,7 @@ static void meet(propagation *state, const ir_inst *inst, uint32_t value)
             return;
         value = ir_op_of(module, old) == SpvOpUndef ? value : VARIES;
     }
-    ir_map_set(state->states, inst->result, value);
-    ir_push(module, &state->changed, inst->result);
+    set_state(state, inst->result, value);
 }
 
 static void visit_phi_edge(propagation *state, const ir_inst *phi, uint32_t index)
@@ -130,8 +148,7 @@ static void visit_terminator(propagation *state, const ir_inst *terminator)
     if (exit == old)
         return;
     exit = old == NO_EXIT ? exit : VARIES;
-    ir_map_set(state->states, ir_block_id(block), exit);
-    ir_push(state->module, &state->changed, ir_block_id(block));
+    set_state(state, ir_block_id(block), exit);
     for (uint32_t index = 0; index < block->succ_count; index++) {
         if (exit == VARIES || exit == ir_block_id(block->succs[index]))
             reach(state, block->succs[index]);
@@ -146,36 +163,63 @@ static void visit(propagation *state, const ir_inst *inst)
         meet(state, inst, evaluate(state, inst));
 }
 
+static void watch_operands(propagation *state, const ir_inst *inst)
+{
+    ir_for_each_id_operand(index, inst) {
+        ir_id operand = ir_arg(state->module, inst, index);
+        ir_push(state->module, &state->watchers,
+                (watcher){inst, index, ir_map_get(state->first_watcher, operand)});
+        ir_map_set(state->first_watcher, operand, state->watchers.count);
+    }
+}
+
+static void enter_block(propagation *state, ir_block *block)
+{
+    ir_for_each_inst(inst, block) {
+        if (inst->op != SpvOpPhi)
+            visit(state, inst);
+        for (uint32_t index = 0; inst->op == SpvOpPhi && index < inst->count; index += 2)
+            visit_phi_edge(state, inst, index);
+        if (inst->result && ir_map_get(state->states, inst->result) != VARIES) {
+            watch_operands(state, inst);
+            ir_push(state->module, &state->hopeful, inst);
+        }
+    }
+    if (ir_map_get(state->states, ir_block_id(block)) != VARIES)
+        watch_operands(state, ir_terminator(block));
+}
+
+static void tell_watchers(propagation *state, ir_id id)
+{
+    for (uint32_t link = ir_map_get(state->first_watcher, id); link;) {
+        watcher current = state->watchers.items[link - 1];
+        if (current.inst->op == SpvOpPhi)
+            visit_phi_edge(state, current.inst, current.index);
+        else
+            visit(state, current.inst);
+        link = current.next;
+    }
+}
+
 static void propagate(propagation *state, ir_function *function)
 {
     reach(state, ir_entry_block(function));
     while (state->reached.count || state->changed.count) {
-        if (state->changed.count) {
-            ir_for_each_use(use, state->module, ir_pop(&state->changed)) {
-                if (use->inst->op == SpvOpPhi)
-                    visit_phi_edge(state, use->inst, use->index);
-                else if (ir_map_get(state->states, ir_block_id(use->inst->block)) != UNSEEN)
-                    visit(state, use->inst);
-            }
-            continue;
-        }
-        ir_block *block = ir_pop(&state->reached);
-        ir_for_each_inst(inst, block) {
-            if (inst->op != SpvOpPhi)
-                visit(state, inst);
-        }
+        if (state->changed.count)
+            tell_watchers(state, ir_pop(&state->changed));
+        else
+            enter_block(state, ir_pop(&state->reached));
     }
 }
 
-static void replace_constants(const propagation *state, ir_function *function)
+static void replace_constants(const propagation *state)
 {
     ir_module *module = state->module;
-    ir_for_each_block(block, function) {
-        ir_for_each_inst(inst, block) {
-            const ir_inst *value = ir_find_def(module, ir_map_get(state->states, inst->result));
-            if (value && ir_is_fixed_constant(value) && value->type == inst->type)
-                ir_replace(module, inst, value->result);
-        }
+    for (uint32_t index = 0; index < state->hopeful.count; index++) {
+        ir_inst *inst = state->hopeful.items[index];
+        const ir_inst *value = ir_find_def(module, ir_map_get(state->states, inst->result));
+        if (value && ir_is_fixed_constant(value) && value->type == inst->type)
+            ir_replace(module, inst, value->result);
     }
 }
 
@@ -214,10 +258,10 @@ static void propagate_constants(pass_context *context, ir_function *function)
     ir_trial trial = ir_trial_begin(module);
     propagation state = {.module = module, .folder = ir_folder_new(module)};
     state.states = ir_map_new(module);
+    state.first_watcher = ir_map_new(module);
     ir_analyze(function, IR_CFG);
-    ir_analyze_uses(function);
     propagate(&state, function);
-    replace_constants(&state, function);
+    replace_constants(&state);
     ir_trial_end(trial, function);
 }
 
