@@ -8,7 +8,8 @@
 
 enum {
     GROWTH = 10,
-    SEEDS = 3,
+    LARGE_MODULES = 3,
+    SMALL_MODULES = LARGE_MODULES * GROWTH,
     ALLOWED_FACTOR = 16,
     ALLOWED_EXTRA = 64 << 10
 };
@@ -46,22 +47,16 @@ typedef struct totals {
     whittle_status status;
 } totals;
 
-/* The best of the rounds, which is one without page faults. */
-static void measure(const whittle_passes *passes, cli_module module, size_t rounds, totals *sum)
+static void measure(const whittle_passes *passes, cli_module module, totals *sum)
 {
     usage used = {0};
     whittle_allocator allocator = {allocate, release, &used};
     whittle_options options = {.passes = passes, .allocator = &allocator};
-    double best = INFINITY;
     whittle_result result = {0};
-    for (size_t round = 0; round < rounds; round++) {
-        whittle_release(&result, &allocator);
-        bench_timer timer = bench_start();
-        whittle_optimize(module.words, module.word_count, &options, &result);
-        best = fmin(best, bench_stop(timer));
-    }
+    bench_timer timer = bench_start();
+    whittle_optimize(module.words, module.word_count, &options, &result);
+    sum->seconds += bench_stop(timer);
     double bytes = (double)(module.word_count * sizeof(uint32_t));
-    sum->seconds += best;
     sum->input_bytes += bytes;
     sum->output_bytes += result.words ? (double)(result.word_count * sizeof(uint32_t)) : bytes;
     sum->memory = fmax(sum->memory, (double)used.peak / (ALLOWED_FACTOR * bytes + ALLOWED_EXTRA));
@@ -69,32 +64,43 @@ static void measure(const whittle_passes *passes, cli_module module, size_t roun
     whittle_release(&result, &allocator);
 }
 
+/* The best of the rounds, which is one without page faults. The modules take turns, since the
+ * processor learns the branches of a small one that is repeated, and of a large one cannot. */
 static totals measure_size(const bench_options *options, const whittle_passes *passes,
-                           generator_options program)
+                           generator_options program, size_t count)
 {
-    totals sum = {0};
-    for (program.seed = options->seed; program.seed < options->seed + SEEDS; program.seed++) {
-        cli_module module = bench_generate(program);
-        measure(passes, module, 2 + options->rounds, &sum);
-        free(module.words);
+    cli_module modules[SMALL_MODULES];
+    for (size_t i = 0; i < count; i++) {
+        program.seed = options->seed + i;
+        modules[i] = bench_generate(program);
     }
-    return sum;
+    totals best = {.seconds = INFINITY};
+    for (size_t round = 0; round < 2 + options->rounds; round++) {
+        totals sum = {0};
+        for (size_t i = 0; i < count; i++)
+            measure(passes, modules[i], &sum);
+        best = sum.seconds < best.seconds ? sum : best;
+    }
+    for (size_t i = 0; i < count; i++)
+        free(modules[i].words);
+    return best;
 }
 
 static void print_shape(const bench_options *options, const whittle_passes *passes,
                         generator_options program, bool per_output)
 {
-    totals small = measure_size(options, passes, program);
+    totals small = measure_size(options, passes, program, SMALL_MODULES);
     program.bytes *= GROWTH;
     program.count *= GROWTH;
-    totals large = measure_size(options, passes, program);
+    totals large = measure_size(options, passes, program, LARGE_MODULES);
     double small_cost = small.seconds / (per_output ? small.output_bytes : small.input_bytes);
     double large_cost = large.seconds / (per_output ? large.output_bytes : large.input_bytes);
     whittle_status status = small.status > large.status ? small.status : large.status;
     printf("%-16s %-6s %8.0f %8.0f %8.2f %8.2f %7.2fx %7.0f%%  %s\n",
            generator_shape_names[program.shape], generator_form_names[program.form],
-           large.input_bytes / SEEDS / 1e3, large.output_bytes / SEEDS / 1e3, small_cost * 1e9,
-           large_cost * 1e9, large_cost / small_cost, 100 * fmax(small.memory, large.memory),
+           large.input_bytes / LARGE_MODULES / 1e3, large.output_bytes / LARGE_MODULES / 1e3,
+           small_cost * 1e9, large_cost * 1e9, large_cost / small_cost,
+           100 * fmax(small.memory, large.memory),
            status == WHITTLE_CHANGED ? "" : whittle_status_name(status));
 }
 
