@@ -6,12 +6,12 @@ machine does falls on them alike. The side without the layer runs twice, which s
 
 import contextlib
 import ctypes
-import itertools
 import os
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from statistics import mean, median, stdev
 
 from session import LAYER, require
 from trial import Trial
@@ -20,6 +20,8 @@ STOPWATCH = "VK_LAYER_WHITTLE_stopwatch"
 SIDES = {"without": STOPWATCH, "with": f"{STOPWATCH}:{LAYER}", "again": STOPWATCH}
 PR_SET_CHILD_SUBREAPER = 36
 SECONDS_PER_ROUND = 7  # a short run is noisier, and is repeated to fill this time
+MOST_SECONDS_PER_ROUND = 80
+STEADY_ERROR = 0.007  # of the mean, small enough to show a change of 3%
 HEADING = """\
 | Client | Driver | Creation, ms | With the layer | Speed-up | Run, s | With the layer | Change \
 | Noise | Output |
@@ -60,20 +62,30 @@ def take_sample(trial: Trial, side: str, number: int) -> Sample:
     return Sample(creation, run, output, log.read_text("utf-8") if side == "with" else "")
 
 
+def is_steady(samples: list[Sample]) -> bool:
+    runs = [each.run for each in samples]
+    return len(runs) < 2 or stdev(runs) / len(runs) ** 0.5 < STEADY_ERROR * mean(runs)
+
+
+def are_enough(samples: list[Sample], rounds: int, seconds: float) -> bool:
+    per_round = SECONDS_PER_ROUND if is_steady(samples) else MOST_SECONDS_PER_ROUND
+    return len(samples) >= rounds and seconds > per_round * rounds
+
+
 def time_client(trial: Trial) -> str:
     samples: dict[str, list[Sample]] = {side: [] for side in SIDES}
     with ProcessPoolExecutor(len(SIDES)) as pool:
-        end = time.monotonic() + SECONDS_PER_ROUND * trial.options.time
-        for number in itertools.count():
-            if number >= trial.options.time and time.monotonic() > end:
-                break
+        start = time.monotonic()
+        while not are_enough(samples["without"], trial.options.time, time.monotonic() - start):
+            number = len(samples["without"])
             running = {side: pool.submit(take_sample, trial, side, number) for side in SIDES}
             for side, future in running.items():
                 samples[side].append(future.result())
     expected = samples["without"][0].output
     verdicts = {trial.compare(expected, each.output, each.printed) for each in samples["with"]}
-    creation = {side: min(each.creation for each in samples[side]) for side in SIDES}
-    run = {side: min(each.run for each in samples[side]) for side in SIDES}
+    # Not the least: Chromium now and then ends a quarter early.
+    creation = {side: median(each.creation for each in samples[side]) for side in SIDES}
+    run = {side: median(each.run for each in samples[side]) for side in SIDES}
     cells = [
         trial.client.name,
         trial.driver.name,
