@@ -4,7 +4,7 @@ test calls, their results' sizes and the processor time that each spends outside
 
     . build/test-env.sh && tests/reduce/bench/compare.py
 
-Tasks on real shaders are left out where their folder is absent.
+Each core takes a task. Tasks on real shaders are left out where their folder is absent.
 """
 import argparse
 import ctypes
@@ -18,9 +18,10 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Callable, Optional
+from typing import Any, Callable, Optional
 
 # A task is a module and a test. "SEED-FORM:OPTIONS" is a generated module.
 TASKS = [
@@ -141,6 +142,19 @@ def run(reducer: list[str], module: Path, test: list[str]) -> Result:
         return Result(counter.stat().st_size, size, seconds)
 
 
+def compare(name: str, test: str,
+            known_peer: Optional[dict[str, Any]]) -> Optional[tuple[int, Result, Result]]:
+    """Returns the module's size, our result and the peer's; nothing if the module is absent."""
+    with tempfile.TemporaryDirectory() as folder:
+        module = find_module(name, Path(folder))
+        if not module:
+            return None
+        command = make_test(test, module, Path(folder))
+        ours = run([os.environ["WHITTLE_TEST_TOOL"], "reduce"], module, command)
+        peer = Result(**known_peer) if known_peer else run(["spirv-reduce"], module, command)
+        return module.stat().st_size, ours, peer
+
+
 def print_means(title: str, pairs: list[tuple[Result, Result]]) -> None:
     def mean(measure: Callable[[Result], float]) -> float:
         ratios = [measure(peer) / measure(ours) for ours, peer in pairs if ours.size and peer.size]
@@ -162,27 +176,25 @@ def main() -> int:
     options = parser.parse_args()
     kept = options.peer_results
     known = json.loads(kept.read_text()) if kept and kept.exists() else {}
+    tasks = [(name, test) for name, test in TASKS
+             if not options.filter or any(text in f"{test} {name}" for text in options.filter)]
     by_kind: dict[str, list[tuple[Result, Result]]] = {}
     print(f"{'ours / spirv-reduce':48} {'input':>7} {'calls':^13} {'bytes':^13} {'ms':^15}")
-    for name, test in TASKS:
-        task = f"{test} {name}"
-        if options.filter and not any(text in task for text in options.filter):
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            module = find_module(name, Path(folder))
-            if not module:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        running = [pool.submit(compare, name, test, known.get(f"{test} {name}"))
+                   for name, test in tasks]
+        for (name, test), future in zip(tasks, running):
+            outcome = future.result()
+            if not outcome:
                 continue
-            command = make_test(test, module, Path(folder))
-            ours = run([os.environ["WHITTLE_TEST_TOOL"], "reduce"], module, command)
-            if task not in known:
-                known[task] = asdict(run(["spirv-reduce"], module, command))
-                if kept:
-                    kept.write_text(json.dumps(known))
-            peer = Result(**known[task])
-            print(f"{test[:26]:26} {name[-21:]:21} {module.stat().st_size:7} {ours.calls:5} /"
+            size, ours, peer = outcome
+            known[f"{test} {name}"] = asdict(peer)
+            if kept:
+                kept.write_text(json.dumps(known))
+            print(f"{test[:26]:26} {name[-21:]:21} {size:7} {ours.calls:5} /"
                   f"{peer.calls:6} {ours.size:5} /{peer.size:6} {ours.seconds * 1000:6.0f} /"
                   f"{peer.seconds * 1000:7.0f}", flush=True)
-        by_kind.setdefault(test.split()[0], []).append((ours, peer))
+            by_kind.setdefault(test.split()[0], []).append((ours, peer))
     pairs = [pair for group in by_kind.values() for pair in group]
     print("\nGeometric means, over the tasks that both finished:")
     for title, group in [*by_kind.items(), ("all", pairs)]:
