@@ -176,20 +176,20 @@ def main() -> int:
     options = parser.parse_args()
     kept = options.peer_results
     known = json.loads(kept.read_text()) if kept and kept.exists() else {}
-    tasks = [(name, test) for name, test in TASKS
-             if not options.filter or any(text in f"{test} {name}" for text in options.filter)]
+    tasks = {f"{test} {name}": (name, test) for name, test in TASKS}
+    chosen = [task for task in tasks
+              if not options.filter or any(text in task for text in options.filter)]
     by_kind: dict[str, list[tuple[Result, Result]]] = {}
     print(f"{'ours / spirv-reduce':48} {'input':>7} {'calls':^13} {'bytes':^13} {'ms':^15}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        running = [pool.submit(compare, name, test, known.get(f"{test} {name}"))
-                   for name, test in tasks]
-        for (name, test), future in zip(tasks, running):
-            outcome = future.result()
+        outcomes = pool.map(lambda task: compare(*tasks[task], known.get(task)), chosen)
+        for task, outcome in zip(chosen, outcomes):
             if not outcome:
                 continue
+            name, test = tasks[task]
             size, ours, peer = outcome
-            known[f"{test} {name}"] = asdict(peer)
-            if kept:
+            if kept and task not in known:
+                known[task] = asdict(peer)
                 kept.write_text(json.dumps(known))
             print(f"{test[:26]:26} {name[-21:]:21} {size:7} {ours.calls:5} /"
                   f"{peer.calls:6} {ours.size:5} /{peer.size:6} {ours.seconds * 1000:6.0f} /"
